@@ -1,0 +1,1 @@
+"""Board games by email, with a log that anyone can check."""

@@ -1,0 +1,102 @@
+"""How a game speaks to its players. A guide gets views and events, never state."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, NamedTuple
+
+from knarr_pbem.games.contract import Event, MalformedMove, Move, Rules, V
+from knarr_pbem.i18n import _
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One button: what it plays, and what that gives and costs."""
+
+    moves: tuple[Move, ...]
+    label: str
+    preview: str = ""
+
+    @property
+    def value(self) -> str:
+        return "; ".join(self.moves)
+
+
+@dataclass(frozen=True)
+class Menu:
+    """A short list of choices. `links` lead to further menus: a label, and the `focus` to ask for."""
+
+    title: str
+    choices: tuple[Choice, ...] = ()
+    note: str = ""
+    links: tuple[tuple[str, str], ...] = ()
+
+
+class Section(NamedTuple):
+    title: str
+    lines: tuple[str, ...]
+
+
+class Points(NamedTuple):
+    seat: int
+    source: str  # in the reader's words
+    amount: int
+
+
+class Guide(Generic[V]):
+    """Plain text in the reader's language; `names` are the players', by seat.
+
+    The defaults show bare notation, which is enough to play a game.
+    """
+
+    def __init__(self, rules: Rules[Any, V]) -> None:
+        self.rules = rules
+
+    def caveat(self) -> str:
+        """What a player must be told wherever the game is played, if anything."""
+        return ""
+
+    def prompt(self, view: V) -> str:
+        """What is wanted of the viewer, who is to act. One short sentence."""
+        return _("Choose your move.")
+
+    def choice(self, view: V, moves: Sequence[Move]) -> Choice:
+        """Word the viewer's legal moves as one button. The preview never depends on a hidden card."""
+        return Choice(tuple(moves), "; ".join(moves))
+
+    def menus(self, view: V, focus: str = "") -> Sequence[Menu]:
+        """The viewer's choices. Every legal move is in these menus or behind their links.
+
+        `focus` comes from a URL: one that means nothing now gives the first menus.
+        """
+        seat = view["seat"]
+        assert isinstance(seat, int)
+        legal = self.rules.legal(self.rules.redeal(view, 0), seat)
+        return [Menu(_("Moves"), tuple(self.choice(view, [move]) for move in legal))]
+
+    def summary(self, view: V, names: Sequence[str]) -> Sequence[Section]:
+        """The whole view as text, for text mail and the command line."""
+        return [Section(_("The table"), tuple(f"{key}: {value}" for key, value in view.items()))]
+
+    def narrate(self, events: Sequence[Event], names: Sequence[str]) -> Sequence[str]:
+        """One entry's events as sentences. Secrets that the reader may not see are already removed."""
+        return [", ".join(f"{key} {value}" for key, value in event.items()) for event in events]
+
+    def points(self, event: Event) -> Sequence[Points]:
+        """The points that an event gave, for the chart."""
+        return ()
+
+    def is_move(self, text: str) -> bool:
+        """Whether the whole of a typed phrase is meant as one move, legal or not. Prose is not."""
+        try:
+            self.rules.parse(text)
+        except MalformedMove:
+            return False
+        return True
+
+    def read(self, view: V, text: str) -> Move:
+        """The one move that a loosely typed phrase means. Never guesses: raises a `MoveError`."""
+        return self.rules.parse(text)
+
+    def notation_help(self) -> Sequence[tuple[str, str]]:
+        """Examples of moves, each with its meaning."""
+        return ()

@@ -1,0 +1,11 @@
+"""Where the templates and migrations are, in a checkout or in a wheel."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+# Only a wheel has `_bundled` inside the package, so a checkout never reads a stale copy.
+_ROOT = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.parent
+
+TEMPLATES = _ROOT / "templates"
+MIGRATIONS = _ROOT / "migrations"
+LOCALE = _PACKAGE / "locale"
