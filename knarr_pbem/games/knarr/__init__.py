@@ -1,0 +1,1 @@
+"""Knarr, a card game for 2 to 4."""
