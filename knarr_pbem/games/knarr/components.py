@@ -14,6 +14,7 @@ ASSETS = ("vp", "reputation", "recruit", "bracelet", "viking")
 ARTIFACTS = ("cauldron", "golden-bracelet", "silver-coin", "mead-cup", "helmet", "amulet", "weathervane")
 SHIPS: Mapping[str, Columns] = {"normal": (None, "recruit", None), "advanced": ("vp", None, "bracelet")}
 
+PLAYERS = range(2, 5)
 HAND_SIZE = 3
 FACE_UP = 3
 MAX_REPUTATION = 14

@@ -2,7 +2,9 @@
 
 from typing import TypedDict
 
-from knarr_pbem.games.knarr.components import Card
+from knarr_pbem.games.knarr import mechanics
+from knarr_pbem.games.knarr.components import COLOURS, FACE_UP, Card
+from knarr_pbem.games.knarr.state import Player, State
 
 
 class PlayerView(TypedDict):
@@ -45,3 +47,46 @@ class View(TypedDict):
     steps: list[str]  # what is left of the action, next first (see `state.State.steps`)
     last_round: bool
     winners: list[int]  # empty until the game is over
+
+
+def view_of(state: State, seat: int | None, *, open_hands: bool = False) -> View:
+    return {
+        "seat": seat,
+        "ship": state.ship,
+        "artifacts": list(state.artifacts),
+        "players": [_player(player, open_hands or at == seat) for at, player in enumerate(state.players)],
+        "market": dict(zip(COLOURS, state.market, strict=True)),
+        "trade_lands": state.lands[:FACE_UP],
+        "influence_lands": state.lands[FACE_UP:],
+        "trade_lands_left": len(state.trade_deck),
+        "influence_lands_left": len(state.influence_deck),
+        "deck": len(state.deck),
+        "discard": sorted(state.discard),
+        "turn": state.turn,
+        "round": (state.turn - 1) // len(state.players) + 1,
+        "active": state.active,
+        "to_act": list(state.to_act),
+        "phase": state.phase,
+        "traded": state.traded,
+        "acted": state.acted,
+        "bonus": state.bonus,
+        "lines": state.lines,
+        "steps": list(state.steps),
+        "last_round": mechanics.is_last_round(state),
+        "winners": list(mechanics.result(state).winners) if state.phase == "over" else [],
+    }
+
+
+def _player(player: Player, show_hand: bool) -> PlayerView:
+    return {
+        "vp": player.vp,
+        "reputation": player.reputation,
+        "recruits": player.recruits,
+        "bracelets": player.bracelets,
+        "hand": list(player.hand) if show_hand else None,
+        "hand_size": len(player.hand),
+        "known": list(player.known),
+        "crew": {colour: list(column) for colour, column in zip(COLOURS, player.crew, strict=True)},
+        "destinations": list(player.destinations),
+        "reserved": list(player.reserved),
+    }

@@ -1,0 +1,84 @@
+"""The ship's side and the artifacts: as a host types them, and as the log keeps them."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from knarr_pbem.games.contract import Option, OptionError, Options
+from knarr_pbem.games.knarr import words
+from knarr_pbem.games.knarr.components import ARTIFACTS, SHIPS
+from knarr_pbem.i18n import _, fold, listing, pgettext
+
+_OTHERS = [name for name in ARTIFACTS if name != "mead-cup"]
+_COMBINATIONS = [
+    [],
+    *([name] for name in ("random", *ARTIFACTS)),
+    *(["mead-cup", name] for name in ("random", *_OTHERS)),
+]
+
+
+def describe() -> list[Option]:
+    return [
+        Option(
+            "ship",
+            pgettext("knarr", "Ship"),
+            _("The advanced side trades for a point and a bracelet instead of a recruit token."),
+            tuple((name, words.ship(name)) for name in SHIPS),
+        ),
+        Option(
+            "artifact",
+            pgettext("knarr", "Artifact"),
+            _("An artifact adds one small rule for everyone. For two players, try the Mead Cup and another."),
+            tuple(("+".join(names) or "none", _label(names)) for names in _COMBINATIONS),
+        ),
+    ]
+
+
+def configure(given: Mapping[str, Sequence[str]]) -> Options:
+    for name in given:
+        if name not in ("ship", "artifact"):
+            raise OptionError(_("Knarr has no option called “%(name)s”.", name=name))
+    ships = {
+        _match(text, {name: words.ship(name) for name in SHIPS})
+        for text in given.get("ship", ())
+        if fold(text)
+    }
+    if len(ships) > 1:
+        raise OptionError(_("Everyone uses the same side of the ship: choose one."))
+    labels = {"none": _label([]), "random": _label(["random"])} | {name: _label([name]) for name in ARTIFACTS}
+    parts = [part for text in given.get("artifact", ()) for part in re.split("[+,;]", text) if fold(part)]
+    artifacts = sorted({_match(part, labels) for part in parts}, key=lambda name: name != "mead-cup")
+    options = {
+        "ship": ships.pop() if ships else "normal",
+        "artifacts": [] if artifacts == ["none"] else artifacts,
+    }
+    check(options)
+    return options
+
+
+def check(options: object) -> None:
+    if not isinstance(options, dict) or options.keys() != {"ship", "artifacts"}:
+        raise OptionError(_("Knarr's options are a ship and a list of artifacts."))
+    if options["ship"] not in list(SHIPS):
+        raise OptionError(_("The ship must be “normal” or “advanced”."))
+    if options["artifacts"] not in _COMBINATIONS:
+        raise OptionError(_("Play with no artifact, with one, or with the Mead Cup and one other."))
+
+
+def _label(names: Sequence[str]) -> str:
+    if not names:
+        return _("No artifact")
+    return " + ".join(_("A random artifact") if name == "random" else words.artifact(name) for name in names)
+
+
+def _match(text: str, labels: Mapping[str, str]) -> str:
+    for name, label in labels.items():
+        if _letters(text) in (_letters(name), _letters(label)):
+            return name
+    known = listing(labels, either=True)
+    raise OptionError(
+        _("“%(text)s” is not one of the choices. Try %(known)s.", text=text.strip(), known=known)
+    )
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, fold(text)))

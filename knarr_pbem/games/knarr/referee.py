@@ -1,0 +1,153 @@
+"""`knarr-pbem referee`: replays games that were dealt elsewhere (docs/knarr.md)."""
+
+import gzip
+import json
+import zlib
+from collections.abc import Iterator
+from io import BufferedReader, TextIOWrapper
+from typing import IO, Any
+
+import click
+
+from knarr_pbem.games.contract import Json, MoveError
+from knarr_pbem.games.knarr import record
+from knarr_pbem.games.knarr.record import RecordError
+from knarr_pbem.games.knarr.rules import KnarrRules
+from knarr_pbem.games.knarr.state import State
+from knarr_pbem.games.knarr.view import view_of
+
+MAX_LINE = 8_000_000
+MAX_MOVES = 2000
+
+
+@click.command()
+@click.argument("file", type=click.File("rb"))
+@click.pass_context
+def referee(context: click.Context, file: IO[bytes]) -> None:
+    """Check games of Knarr that were played elsewhere.
+
+    FILE holds one JSON record a line and may be gzipped; - is standard input. Each game is printed with
+    its legal moves and positions. The exit status is 1 if any game has an error.
+    """
+    reports = failures = 0
+    for number, line in _lines(file):
+        report = _judge_line(line, number)
+        click.echo(json.dumps(report, separators=(",", ":")))
+        reports += 1
+        failures += "error" in report
+    if not reports:
+        raise click.ClickException("The file holds no game records.")
+    context.exit(1 if failures else 0)
+
+
+def judge(game: Json) -> dict[str, Json]:
+    """The engine's account of a record, as far as its first error."""
+    report: dict[str, Json] = {"id": None, "moves": []}
+    try:
+        report["id"] = record.name(game)
+        state = record.opening(game)
+        moves = record.field(game, "moves", list)
+        if len(moves) > MAX_MOVES:
+            raise RecordError(f"a record may have at most {MAX_MOVES} moves")
+    except RecordError as error:
+        return {**report, "error": f"malformed record: {error}"}
+    for number, given in enumerate(moves, 1):
+        label = f"move {number}"
+        try:
+            label += f" ({record.field(given, 'move', str)[:200]})"
+            _play(state, given, report["moves"])
+        except (RecordError, MoveError) as error:
+            return {**report, "error": f"{label}: {error}"}
+    return report
+
+
+def position(state: State) -> dict[str, Json]:
+    if state.phase == "discard":
+        return {"to_act": list(state.to_act)}
+    view = view_of(state, None)
+    players = [
+        {
+            "vp": player.vp,
+            "reputation": player.reputation,
+            "recruits": player.recruits,
+            "bracelets": player.bracelets,
+            "hand": list(player.hand),
+            "crew": sorted(player.vikings()),
+            "destinations": list(player.destinations),
+            "reserved": list(player.reserved),
+        }
+        for player in state.players
+    ]
+    return {
+        "to_act": view["to_act"],
+        "market": list(state.market),
+        "trade_lands": view["trade_lands"],
+        "influence_lands": view["influence_lands"],
+        "deck": view["deck"],
+        "discard": len(state.discard),
+        "players": players,
+        **({"winners": view["winners"]} if view["winners"] else {}),
+    }
+
+
+def _play(state: State, given: dict[str, Json], account: list[Json]) -> None:
+    rules = KnarrRules(state.ship, state.artifacts)
+    seat = record.field(given, "seat", int)
+    if seat not in range(len(state.players)):
+        raise RecordError(f"there is no seat {seat}")
+    legal = sorted(rules.legal(state, seat))
+    rules.apply(state, seat, rules.parse(given["move"]))
+    account.append({"legal": legal, "after": position(state)})
+    if given.get("legal") is not None:
+        _compare_legal(record.texts(given["legal"], "legal"), legal)
+    if given.get("after") is not None:
+        _compare(given["after"], account[-1]["after"], "after")
+
+
+def _compare_legal(given: list[str], legal: list[str]) -> None:
+    if extra := set(given) - set(legal):
+        raise RecordError(f"legal lists '{min(extra)[:200]}', which is not legal")
+    if missing := set(legal) - set(given):
+        raise RecordError(f"legal leaves out '{min(missing)}'")
+    if given != legal:
+        raise RecordError("legal must be sorted, without repeats")
+
+
+def _compare(given: Json, found: Json, place: str) -> None:
+    if isinstance(given, dict) and isinstance(found, dict):
+        for key in found | given:
+            if key not in given or key not in found:
+                raise RecordError(f"{place}.{key[:200]} is {'missing' if key in found else 'not expected'}")
+            _compare(given[key], found[key], f"{place}.{key}")
+    elif place == "after.players" and isinstance(given, list) and len(given) == len(found):
+        for seat, player in enumerate(found):
+            _compare(given[seat], player, f"{place}[{seat}]")
+    elif type(given) is not type(found) or given != found:
+        raise RecordError(f"{place} is {json.dumps(found)}, but the record says {json.dumps(given)[:200]}")
+
+
+def _judge_line(line: str, number: int) -> dict[str, Json]:
+    try:
+        return judge(json.loads(line))
+    except (ValueError, RecursionError) as error:
+        cause = "nested too deeply" if isinstance(error, RecursionError) else f"not JSON: {error}"
+        return {"id": None, "moves": [], "error": f"line {number} is {cause}"}
+
+
+def _lines(file: Any) -> Iterator[tuple[int, str]]:
+    number = 0
+    try:
+        stream = BufferedReader(file)
+        if stream.peek(2).startswith(b"\x1f\x8b"):
+            stream = BufferedReader(gzip.GzipFile(fileobj=stream))
+        # Windows PowerShell saves redirected output as UTF-16.
+        encoding = "utf-16" if stream.peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8"
+        text = TextIOWrapper(stream, encoding=encoding, errors="replace")
+        while line := text.readline(MAX_LINE + 1):
+            number += 1
+            if len(line.removesuffix("\n")) > MAX_LINE:
+                raise click.ClickException(f"Line {number} is longer than {MAX_LINE:,} characters.")
+            if line := line.lstrip("\ufeff").strip():
+                yield number, line
+    except (OSError, EOFError, zlib.error) as error:
+        raise click.ClickException(f"The file cannot be read past line {number}: {error}") from error

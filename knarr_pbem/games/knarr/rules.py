@@ -1,0 +1,84 @@
+"""Knarr behind the game contract."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from knarr_pbem.games.contract import Event, IllegalMove, Json, Move, OptionError, Result, Rules, Turn
+from knarr_pbem.games.guide import Guide
+from knarr_pbem.games.knarr import deal, legal, mechanics, notation, orders, refusals, strategy
+from knarr_pbem.games.knarr.components import PLAYERS
+from knarr_pbem.games.knarr.state import State, dump, load
+from knarr_pbem.games.knarr.view import View, view_of
+from knarr_pbem.i18n import _
+
+
+class KnarrRules(Rules[State, View]):
+    closing_move = "end"
+
+    def __init__(self, ship: str = "normal", artifacts: Sequence[str] = ()) -> None:
+        self.ship = ship
+        self.artifacts = tuple(artifacts)
+
+    @cached_property
+    def guide(self) -> Guide[View]:
+        # The guide is built on these rules, and a checker never needs it.
+        from knarr_pbem.games.knarr.guide import KnarrGuide
+
+        return KnarrGuide(self)
+
+    def setup(self, players: int, seed: bytes) -> State:
+        if players not in PLAYERS:
+            raise OptionError(_("Knarr is for 2 to 4 players."))
+        return deal.setup(self.ship, self.artifacts, players, seed)
+
+    def to_act(self, state: State) -> tuple[int, ...]:
+        return state.to_act
+
+    def turn(self, state: State) -> Turn:
+        return Turn(state.turn, state.active, state.phase == "discard")
+
+    def legal(self, state: State, seat: int) -> Sequence[Move]:
+        return legal.moves(state, seat)
+
+    def parse(self, text: str) -> Move:
+        return notation.parse(text)
+
+    def apply(self, state: State, seat: int, move: Move) -> list[Event]:
+        action = notation.decode(move)
+        if reason := refusals.reason(state, seat, action):
+            raise IllegalMove(reason)
+        return mechanics.perform(state, seat, action)
+
+    def advance(self, state: State, seat: int, move: Move) -> None:
+        mechanics.perform(state, seat, notation.decode(move))
+
+    def view(self, state: State, seat: int | None, *, open_hands: bool = False) -> View:
+        return view_of(state, seat, open_hands=open_hands)
+
+    def result(self, state: State) -> Result | None:
+        return mechanics.result(state) if state.phase == "over" else None
+
+    def copy(self, state: State) -> State:
+        return state.copy()
+
+    def dump(self, state: State) -> Json:
+        return dump(state)
+
+    def load(self, data: Json) -> State:
+        return load(data)
+
+    def redeal(self, view: View, seed: int) -> State:
+        return deal.redeal(view, seed)
+
+    def standing(self, state: State, seat: int) -> tuple[int, ...]:
+        player = state.players[seat]
+        return player.vp, player.reputation, player.recruits + player.bracelets
+
+    def imagine_turn(self, view: View) -> View | None:
+        return orders.imagine_turn(view)
+
+    def relies_on(self, view: View, moves: Sequence[Move]) -> Json:
+        return orders.relies_on(view, moves)
+
+    def estimate(self, state: State, seat: int) -> float:
+        return strategy.estimate(state, seat)
