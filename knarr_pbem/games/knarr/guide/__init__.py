@@ -1,0 +1,78 @@
+"""Knarr in the player's words: previews, menus, narration, and the reading of typed moves."""
+
+from collections.abc import Sequence
+
+from knarr_pbem.games.contract import Event, Move
+from knarr_pbem.games.guide import Choice, Guide, Menu, Points, Section
+from knarr_pbem.games.knarr import components
+from knarr_pbem.games.knarr.guide import board, menus, narration, phrases, previews, reading
+from knarr_pbem.games.knarr.guide.board import Board
+from knarr_pbem.games.knarr.guide.forecast import Forecaster
+from knarr_pbem.games.knarr.view import View
+from knarr_pbem.i18n import _
+
+
+class KnarrGuide(Guide[View]):
+    # For the templates, as are `board` and `picks`.
+    say = phrases
+    parts = components
+
+    def board(self, view: View, names: Sequence[str]) -> Board:
+        return board.board(view, names)
+
+    def picks(self, view: View) -> list[str]:
+        return menus.picks(view)
+
+    def prompt(self, view: View) -> str:
+        match view["phase"], view["bonus"]:
+            case "discard", _bonus:
+                return _("The cards have run out: discard a viking from your crew.")
+            case "reserve", _bonus:
+                return _("Golden Bracelet: reserve a destination, or decline.")
+            case "replace", _bonus:
+                return _("Mead Cup: replace a market card, or decline.")
+            case "extras", "recruit":
+                return _("Helmet: you may recruit as a bonus before you end your turn.")
+            case "extras", "explore":
+                return _("Weathervane: you may explore as a bonus before you end your turn.")
+            case "extras", _bonus:
+                return _("Trade, or end your turn.")
+        return _("Recruit a viking or explore a destination.")
+
+    def choice(self, view: View, moves: Sequence[Move]) -> Choice:
+        return previews.offer(Forecaster(view), moves)
+
+    def menus(self, view: View, focus: str = "") -> Sequence[Menu]:
+        return menus.menus(view, focus)
+
+    def summary(self, view: View, names: Sequence[str]) -> Sequence[Section]:
+        return board.summary(view, names)
+
+    def narrate(self, events: Sequence[Event], names: Sequence[str]) -> Sequence[str]:
+        return narration.narrate(events, names)
+
+    def points(self, event: Event) -> Sequence[Points]:
+        return narration.points(event)
+
+    def is_move(self, text: str) -> bool:
+        return reading.is_move(text)
+
+    def read(self, view: View, text: str) -> Move:
+        return reading.read(view, text)
+
+    def notation_help(self) -> Sequence[tuple[str, str]]:
+        return (
+            (
+                "recruit red-vp take blue",
+                _("Play your red viking (point) and take the card in the blue slot."),
+            ),
+            ("recruit red free", _("Play your red viking and take the free card.")),
+            ("explore B26 pay purple purple yellow token", _("Explore B26 for three vikings and a token.")),
+            ("explore B26", _("Enough, if there is only one way to pay.")),
+            ("trade 2", _("Spend two bracelets, before or after your action.")),
+            ("end", _("End your turn without the trade or bonus that is still open.")),
+            ("reserve A7", _("Golden Bracelet: reserve a destination.")),
+            ("replace green", _("Mead Cup: discard the card in the green slot.")),
+            ("pass", _("Decline to reserve or replace.")),
+            ("discard blue-vp", _("Discard from your crew when the cards have run out.")),
+        )

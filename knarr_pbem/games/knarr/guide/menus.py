@@ -1,0 +1,214 @@
+"""The viewer's legal moves, grouped so that the usual ones are in sight and all can be reached.
+
+A focus is what the player has picked so far, joined by dots: a card in hand and perhaps a slot
+(`red-vp.blue`), a destination and part of its payment (`B26.purple-vp.token`), or the subject of a
+`reserve`, `replace` or `discard`.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from knarr_pbem.games.contract import Move
+from knarr_pbem.games.guide import Menu
+from knarr_pbem.games.knarr import legal, notation
+from knarr_pbem.games.knarr.components import COLOUR, COLOURS, Card
+from knarr_pbem.games.knarr.guide import payments, phrases
+from knarr_pbem.games.knarr.guide.forecast import Forecaster
+from knarr_pbem.games.knarr.guide.previews import Offer, offer
+from knarr_pbem.games.knarr.notation import decode
+from knarr_pbem.games.knarr.view import View
+from knarr_pbem.i18n import _, pgettext
+
+# More payments than this are narrowed down a viking at a time.
+MAX_PAYMENTS = 10
+_FIRST_PAYMENTS = 2
+_PIECES = {"reserve": "land", "replace": "slot", "discard": "crew"}
+
+
+@dataclass(frozen=True)
+class Panel(Menu):
+    """A menu whose choices are sorted by how prominent a page makes them."""
+
+    group: str = ""  # "recruit", "explore", "far" (out of reach), "trade", or the phase that it answers
+    focus: str = ""  # set if it answers a focus
+    plain: tuple[Offer, ...] = ()
+    with_trade: tuple[Offer, ...] = ()
+    folded: tuple[Offer, ...] = ()
+
+
+def menus(view: View, focus: str) -> list[Panel]:
+    if view["seat"] not in view["to_act"]:
+        return []
+    choices = _Choices(view)
+    focused = choices.focused(focus.split("."))
+    return [focused] if focused else choices.first()
+
+
+def picks(view: View) -> list[str]:
+    """The pieces on the table with which a move can begin, and after a slash those that can follow."""
+    if view["seat"] not in view["to_act"]:
+        return []
+    choices = _Choices(view)
+    found = []
+    for card, slots in choices.recruits.items():
+        found += [f"hand:{card}", *(f"hand:{card}/slot:{slot}" for slot in slots)]
+    for name, moves in choices.explores.items():
+        cards = sorted({card for move in moves for card in decode(move).cards})
+        found += [f"land:{name}", *(f"land:{name}/crew:{card}" for card in cards)]
+    for verb, *subject in map(str.split, choices.others):
+        found += [f"{_PIECES[verb]}:{name}" for name in subject]
+    return found
+
+
+def _panel(
+    group: str,
+    title: str,
+    plain: Sequence[Offer],
+    with_trade: Sequence[Offer] = (),
+    folded: Sequence[Offer] = (),
+    *,
+    note: str = "",
+    links: Sequence[tuple[str, str]] = (),
+    focus: Sequence[str] = (),
+) -> Panel:
+    return Panel(
+        title=title,
+        choices=(*plain, *with_trade, *folded),
+        note=note,
+        links=tuple(links),
+        group=group,
+        focus=".".join(focus),
+        plain=tuple(plain),
+        with_trade=tuple(with_trade),
+        folded=tuple(folded),
+    )
+
+
+class _Choices:
+    def __init__(self, view: View) -> None:
+        self.table = Forecaster(view)
+        self.state = self.table.state
+        self.player = self.state.players[self.table.seat]
+        self.recruits: dict[Card, list[str]] = {}
+        self.explores: dict[str, list[Move]] = {}
+        self.trades: list[Move] = []
+        self.others: list[Move] = []
+        for move in legal.moves(self.state, self.table.seat):
+            verb, *details = move.split(" ", 3)
+            if verb == "recruit":
+                self.recruits.setdefault(details[0], []).append(details[2])
+            elif verb == "explore":
+                self.explores.setdefault(details[0], []).append(move)
+            else:
+                (self.trades if verb == "trade" else self.others).append(move)
+
+    def first(self) -> list[Panel]:
+        panels = [self._recruit(card, COLOUR[card]) for card in self.recruits]
+        if self.state.phase == "action" or (self.state.phase, self.state.bonus) == ("extras", "explore"):
+            panels += [self._explore(name) for name in self.explores]
+            panels += self._out_of_reach()
+        if self.trades:
+            title = (
+                pgettext("knarr", "Trade") if self.state.acted else _("Trade first, then choose your action")
+            )
+            trades = self._offers(self.trades)
+            panels.append(_panel("trade", title, trades))
+        if self.others:
+            declining_last = sorted(self.others, key=lambda move: move == "pass")
+            panels.append(self._decision(declining_last))
+        return panels
+
+    def focused(self, picks: list[str]) -> Panel | None:
+        subject, *details = picks
+        if subject in self.recruits and not details:
+            return self._recruit(subject, COLOUR[subject], picks)
+        if subject in self.recruits and len(details) == 1 and details[0] in self.recruits[subject]:
+            return self._recruit(subject, details[0], picks)
+        if subject in self.explores:
+            return self._payments(subject, details)
+        chosen = [move for move in self.others if move.split()[1:] == picks]
+        return self._decision(chosen, picks) if chosen else None
+
+    def _offers(self, moves: Sequence[Move]) -> list[Offer]:
+        return [offer(self.table, [move]) for move in moves]
+
+    def _decision(self, moves: Sequence[Move], focus: Sequence[str] = ()) -> Panel:
+        title = {
+            "reserve": _("Reserve a destination"),
+            "replace": _("Replace a market card"),
+            "discard": _("Discard from your crew"),
+        }.get(self.state.phase, _("Finish"))
+        return _panel(self.state.phase, title, self._offers(moves), focus=focus)
+
+    def _recruit(self, card: Card, slot: str, focus: Sequence[str] = ()) -> Panel:
+        move = notation.recruit(card, slot)
+        alone = offer(self.table, [move], close=True)
+        with_trade, folded = self._with_trade(move, alone)
+        slots = [other for other in COLOURS if other in self.recruits[card] and other != slot]
+        others = self._offers([notation.recruit(card, other) for other in slots])
+        title = _("Recruit %(card)s", card=phrases.viking(card))
+        return _panel("recruit", title, [alone], with_trade, others + folded, focus=focus)
+
+    def _with_trade(self, move: Move, alone: Offer) -> tuple[list[Offer], list[Offer]]:
+        """Each trade that gains more than a smaller one, in its better order; and all the other ways."""
+        worthwhile, rest = [], []
+        best = _worth(alone)
+        # The action itself may bring the bracelets for a trade after it.
+        for bracelets in range(1, self.player.bracelets + alone.forecast.gained.get("bracelet", 0) + 1):
+            trade = f"trade {bracelets}"
+            orders = [[move, trade], [trade, move]] if trade in self.trades else [[move, trade]]
+            offers = [made for moves in orders if (made := offer(self.table, moves)).forecast.complete]
+            offers.sort(key=_worth, reverse=True)
+            if offers and _worth(offers[0])[0] > best[0]:
+                best = _worth(offers[0])
+                worthwhile.append(offers.pop(0))
+            rest += offers
+        return worthwhile, rest
+
+    def _explore(self, name: str) -> Panel:
+        moves = self.explores[name]
+        shown = payments.sensible(moves, self.player.crew)[:_FIRST_PAYMENTS]
+        more = len(moves) > len(shown)
+        links = [(_("Other ways to pay for %(destination)s", destination=name), name)] if more else []
+        title = _("Explore %(destination)s", destination=name)
+        offers = self._offers(shown)
+        return _panel("explore", title, offers[:1], folded=offers[1:], links=links)
+
+    def _out_of_reach(self) -> list[Panel]:
+        names = [name for name in (*self.state.lands, *self.player.reserved) if name]
+        return [
+            _panel("far", name, (), note=payments.missing(name, self.player.crew, self.player.recruits))
+            for name in names
+            if name not in self.explores
+        ]
+
+    def _payments(self, name: str, picks: list[str]) -> Panel | None:
+        picked = Counter(picks)
+        unpicked = {}
+        for move in self.explores[name]:
+            paid = Counter(move.split()[3:])
+            if picked <= paid:
+                unpicked[move] = paid - picked
+        if not unpicked:
+            return None
+        shown = payments.sensible(list(unpicked), self.player.crew)
+        links = []
+        if len(unpicked) <= MAX_PAYMENTS:
+            shown += [move for move in payments.ranked(list(unpicked), self.player.crew) if move not in shown]
+        else:
+            for item in sorted({item for rest in unpicked.values() for item in rest}):
+                label = phrases.amount("recruit", 1) if item == "token" else phrases.viking(item)
+                links.append((_("Pay with %(item)s", item=label), ".".join([name, *sorted([*picks, item])])))
+        note = phrases.destination(name)
+        if picks:
+            chosen = phrases.payment([pick for pick in picks if pick != "token"], picked["token"])
+            note += " " + _("Picked so far: %(payment)s.", payment=chosen)
+        title = _("Explore %(destination)s", destination=name)
+        return _panel("explore", title, self._offers(shown), note=note, links=links, focus=[name, *picks])
+
+
+def _worth(made: Offer) -> tuple[int, int]:
+    """How much it gains, then how little goes to waste. A bracelet that a trade hands back is no gain."""
+    gained = made.forecast.gained
+    return sum(gained.values()) - gained.get("bracelet", 0), gained.get("bracelet", 0)

@@ -1,0 +1,50 @@
+"""Which ways of paying for a destination are sensible, and what is missing where there is none."""
+
+from collections.abc import Sequence
+
+from knarr_pbem.games.contract import Move
+from knarr_pbem.games.knarr import costs
+from knarr_pbem.games.knarr.components import ASSET, COLUMN, DESTINATIONS, SLOT
+from knarr_pbem.games.knarr.guide import phrases
+from knarr_pbem.games.knarr.notation import decode
+from knarr_pbem.games.knarr.state import Pile
+from knarr_pbem.i18n import _, ngettext
+
+# How much a player would miss each asset when next recruiting into its column.
+_WORTH = {"vp": 10, "reputation": 11, "bracelet": 8, "recruit": 7}
+
+
+def ranked(moves: Sequence[Move], crew: Sequence[Pile]) -> list[Move]:
+    """Fewest tokens first; then the vikings least missed, which are weak ones from short columns."""
+
+    def sacrifice(move: Move) -> tuple[int, int, Move]:
+        action = decode(move)
+        return action.tokens, sum(_WORTH[ASSET[c]] + 4 * len(crew[COLUMN[c]]) for c in action.cards), move
+
+    return sorted(moves, key=sacrifice)
+
+
+def sensible(moves: Sequence[Move], crew: Sequence[Pile]) -> list[Move]:
+    """The best payment for each number of tokens."""
+    best: dict[int, Move] = {}
+    for move in ranked(moves, crew):
+        best.setdefault(decode(move).tokens, move)
+    return list(best.values())
+
+
+def missing(name: str, crew: Sequence[Pile], tokens: int) -> str:
+    """What the crew lacks, and how much of that the tokens cover. Empty if the destination is in reach."""
+    short = costs.tokens_needed(name, crew)
+    if short <= tokens:
+        return ""
+    cost = DESTINATIONS[name].cost
+    if "different" in cost:
+        lack = ngettext("%(num)d more colour", "%(num)d more colours", short)
+    elif "same" in cost:
+        lack = _("%(count)d more of one colour", count=short)
+    else:
+        gaps = {colour: count - len(crew[SLOT[colour]]) for colour, count in cost.items()}
+        lack = ", ".join(f"{gap}\xa0×\xa0{phrases.colour(colour)}" for colour, gap in gaps.items() if gap > 0)
+    if tokens:
+        return _("Missing: %(lack)s; tokens cover only %(count)d", lack=lack, count=tokens)
+    return _("Missing: %(lack)s", lack=lack)

@@ -1,0 +1,156 @@
+"""The small pieces of wording that pages, mail, previews and narration share."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, wraps
+
+from knarr_pbem.games.knarr import mechanics, words
+from knarr_pbem.games.knarr.components import (
+    ASSET,
+    ASSETS,
+    DESTINATIONS,
+    INCOME,
+    MAX_BRACELETS,
+    Card,
+    Columns,
+)
+from knarr_pbem.games.knarr.view import PlayerView
+from knarr_pbem.i18n import N_, _, current_language, ngettext, pgettext
+
+# Whole phrases, because the colour agrees with the noun in other languages.
+_SLOTS = {
+    "red": N_("red slot"),
+    "yellow": N_("yellow slot"),
+    "green": N_("green slot"),
+    "blue": N_("blue slot"),
+    "purple": N_("purple slot"),
+}
+_POWERS = {
+    "cauldron": N_("Recruit the 2nd viking of a colour: any market card is free."),
+    "golden-bracelet": N_("Recruit the 3rd viking of a colour: you may reserve a destination."),
+    "silver-coin": N_("Recruit the 4th or a later viking of a colour: +1 point."),
+    "mead-cup": N_("After you explore, you may replace a market card."),
+    "helmet": N_("Explore a B straight after an A: you may recruit as a bonus."),
+    "amulet": N_("Complete a line of all five colours: +1 reputation, +1 recruit token, +1 bracelet."),
+    "weathervane": N_("Complete a line of all five colours: you may explore as a bonus."),
+}
+
+
+def _remembered(wording: Callable[[str], str]) -> Callable[[str], str]:
+    """A page names the same few cards hundreds of times."""
+    in_language = cache(lambda _language, name: wording(name))
+    return wraps(wording)(lambda name: in_language(current_language(), name))
+
+
+artifact = words.artifact
+ship = words.ship
+cost = _remembered(words.cost)
+colour = _remembered(words.colour)
+viking = _remembered(words.viking)
+
+
+def asset(card: Card) -> str:
+    """One word, for a card too small to bear its whole name."""
+    return {
+        "vp": pgettext("knarr", "point"),
+        "reputation": pgettext("knarr", "reputation"),
+        "recruit": pgettext("knarr", "token"),
+        "bracelet": pgettext("knarr", "bracelet"),
+    }[ASSET[card]]
+
+
+def slot(colour: str) -> str:
+    return _(_SLOTS[colour])
+
+
+def power(artifact: str) -> str:
+    return _(_POWERS[artifact])
+
+
+def amount(asset: str, count: int) -> str:
+    if asset == "vp":
+        return ngettext("%(num)d point", "%(num)d points", count)
+    if asset == "reputation":
+        return _("%(count)d reputation", count=count)
+    if asset == "recruit":
+        return ngettext("%(num)d recruit token", "%(num)d recruit tokens", count)
+    if asset == "bracelet":
+        return ngettext("%(num)d bracelet", "%(num)d bracelets", count)
+    return ngettext("%(num)d viking from the deck", "%(num)d vikings from the deck", count)
+
+
+def amounts(assets: Mapping[str, int], sign: str = "") -> str:
+    """`+2 points, +1 bracelet`; empty if there is nothing."""
+    return ", ".join(sign + amount(asset, assets[asset]) for asset in ASSETS if assets.get(asset))
+
+
+def gains(assets: Mapping[str, int]) -> str:
+    return amounts(assets, "+") or pgettext("knarr", "no gain")
+
+
+def vikings(cards: Iterable[Card]) -> str:
+    counts = Counter(cards)
+    return ", ".join(
+        viking(card) if count == 1 else f"{count}× {viking(card)}" for card, count in counts.items()
+    )
+
+
+def payment(cards: Iterable[Card], tokens: int) -> str:
+    return ", ".join(filter(None, (vikings(cards), amounts({"recruit": tokens}))))
+
+
+def columns(trade: Columns) -> str:
+    return " | ".join(amount(asset, 1) if asset else "–" for asset in trade)
+
+
+def printed(name: str) -> tuple[str, str, str]:
+    """A destination's cost, reward and trade columns."""
+    card = DESTINATIONS[name]
+    return (
+        _("%(destination)s costs %(cost)s", destination=name, cost=cost(name)),
+        _("Reward: %(reward)s", reward=gains(card.reward)),
+        _("Trade columns: %(columns)s", columns=columns(card.trade)),
+    )
+
+
+@_remembered
+def destination(name: str) -> str:
+    return ". ".join(printed(name)) + "."
+
+
+def reputation(steps: int) -> str:
+    return _("Reputation %(steps)d, income %(income)s", steps=steps, income=amount("vp", INCOME[steps]))
+
+
+def voyage(ship: str, destinations: Sequence[str]) -> str:
+    """The explored destinations, and what each size of trade brings."""
+    return " ".join([explored(destinations), *(line + "." for line in trades(ship, destinations))])
+
+
+def explored(destinations: Sequence[str]) -> str:
+    if not destinations:
+        return _("Nothing explored yet.")
+    return _("Explored: %(destinations)s.", destinations=", ".join(destinations))
+
+
+def trades(ship: str, destinations: Sequence[str]) -> list[str]:
+    return [
+        _(
+            "Trade %(bracelets)d: %(gains)s",
+            bracelets=bracelets,
+            gains=gains(mechanics.trade_yield(ship, tuple(destinations), bracelets)),
+        )
+        for bracelets in range(1, MAX_BRACELETS + 1)
+    ]
+
+
+def hand(player: PlayerView) -> str:
+    shown = player["known"] if player["hand"] is None else player["hand"]
+    hidden = player["hand_size"] - len(shown)
+    unseen = ngettext("%(num)d unseen card", "%(num)d unseen cards", hidden) if hidden else ""
+    return ", ".join(filter(None, (vikings(shown), unseen)))
+
+
+def sentence(text: str) -> str:
+    """With a capital, and the rest left alone."""
+    return text[:1].upper() + text[1:]

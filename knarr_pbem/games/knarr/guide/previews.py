@@ -1,0 +1,146 @@
+"""Moves in words: what a button does, and what that gives and costs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from knarr_pbem.games.contract import Move
+from knarr_pbem.games.guide import Choice
+from knarr_pbem.games.knarr import mechanics
+from knarr_pbem.games.knarr.components import COLUMN, MAX_BRACELETS, MAX_RECRUITS, MAX_REPUTATION, Card
+from knarr_pbem.games.knarr.guide import phrases
+from knarr_pbem.games.knarr.guide.forecast import Forecast, Forecaster
+from knarr_pbem.games.knarr.notation import Action, decode
+from knarr_pbem.games.knarr.state import removed
+from knarr_pbem.i18n import N_, _, ngettext
+
+_EFFECTS = {
+    "cauldron": N_("the Cauldron makes the card free"),
+    "golden-bracelet": N_("the Golden Bracelet lets you reserve a destination"),
+    "silver-coin": N_("the Silver Coin’s point is included"),
+    "mead-cup": N_("the Mead Cup lets you replace a market card"),
+    "helmet": N_("the Helmet lets you recruit as a bonus"),
+    "amulet": N_("the Amulet’s gifts are included"),
+    "weathervane": N_("the Weathervane lets you explore as a bonus"),
+}
+
+
+@dataclass(frozen=True)
+class Offer(Choice):
+    """A choice, with the facts from which a page draws it."""
+
+    forecast: Forecast = field(default_factory=Forecast, compare=False)
+
+    @property
+    def actions(self) -> list[Action]:
+        return [decode(move) for move in self.moves]
+
+
+def offer(table: Forecaster, moves: Sequence[Move], *, close: bool = False) -> Offer:
+    """`close` adds `end` where the turn would stay open for nothing but a trade."""
+    forecast = table.forecast(moves)
+    if close and forecast.only_trade_left:
+        moves = [*moves, "end"]
+        forecast.may_trade = forecast.only_trade_left = False
+    actions = [decode(move) for move in moves]
+    return Offer(tuple(moves), _label(actions, forecast), _preview(table, actions, forecast), forecast)
+
+
+def _label(actions: Sequence[Action], forecast: Forecast) -> str:
+    steps = [
+        phrases.sentence(_step(action, forecast.market.get(index)))
+        for index, action in enumerate(actions)
+        if action.verb != "end" or not index
+    ]
+    return ". ".join(steps)
+
+
+def _step(action: Action, market_card: Card | None) -> str:
+    facts = {"card": phrases.viking(action.card)} if action.card else {}
+    if action.slot:
+        facts["slot"] = phrases.slot(action.slot)
+        facts["other"] = phrases.viking(market_card) if market_card else _("the new card")
+    match action.verb:
+        case "recruit":
+            return _("Recruit %(card)s and take %(other)s from the %(slot)s", **facts)
+        case "explore":
+            payment = phrases.payment(action.cards, action.tokens)
+            return _(
+                "Explore %(destination)s, paying %(payment)s", destination=action.destination, payment=payment
+            )
+        case "trade":
+            return ngettext("Trade %(num)d bracelet", "Trade %(num)d bracelets", action.bracelets)
+        case "reserve":
+            return _("Reserve %(destination)s", destination=action.destination)
+        case "replace":
+            return _("Discard %(other)s from the %(slot)s", **facts)
+        case "discard":
+            return _("Discard %(card)s", **facts)
+        case "pass":
+            return _("Decline the offer")
+    return _("End your turn")
+
+
+def _preview(table: Forecaster, actions: Sequence[Action], forecast: Forecast) -> str:
+    parts = []
+    if forecast.gained or any(action.verb in ("recruit", "explore", "trade") for action in actions):
+        parts.append(phrases.gains(forecast.gained))
+    elif actions:
+        parts.append(_without_gain(table, actions[0]))
+    if forecast.spent:
+        parts.append(phrases.amounts(forecast.spent, "−"))
+    parts += [_loss(asset, count) for asset, count in forecast.lost.items()]
+    parts += [_(_EFFECTS[artifact]) for artifact in dict.fromkeys(forecast.artifacts)]
+    return "; ".join(parts + _remarks(forecast))
+
+
+def _without_gain(table: Forecaster, action: Action) -> str:
+    match action.verb:
+        case "discard":
+            column = table.state.players[table.seat].crew[COLUMN[action.card]]
+            left = removed(column, action.card) if action.card in column else column
+            if not left:
+                return _("that column is left empty")
+            return _("that column keeps %(assets)s", assets=phrases.amounts(mechanics.column_yield(left)))
+        case "reserve":
+            return phrases.destination(action.destination).removesuffix(".")
+        case "replace":
+            return _("a new card takes its place")
+        case "pass":
+            return _("the table stays as it is")
+    return _("you give up what is still optional")
+
+
+def _loss(asset: str, count: int) -> str:
+    if asset == "recruit":
+        return ngettext(
+            "%(num)d token is lost, you hold %(limit)d",
+            "%(num)d tokens are lost, you hold %(limit)d",
+            count,
+            limit=MAX_RECRUITS,
+        )
+    if asset == "bracelet":
+        return ngettext(
+            "%(num)d bracelet is lost, you hold %(limit)d",
+            "%(num)d bracelets are lost, you hold %(limit)d",
+            count,
+            limit=MAX_BRACELETS,
+        )
+    return _("%(count)d reputation is lost, the track ends at %(limit)d", count=count, limit=MAX_REPUTATION)
+
+
+def _remarks(forecast: Forecast) -> list[str]:
+    """What else follows, beyond the figures."""
+    said = []
+    if forecast.income:
+        said.append(_("your income rises to %(income)s a turn", income=phrases.amount("vp", forecast.income)))
+    if forecast.last_round:
+        said.append(_("this begins the last round"))
+    if forecast.chancy:
+        said.append(_("a viking from the deck may change this"))
+    if forecast.shortage:
+        said.append(_("the cards run out, so the largest crews must then discard"))
+    elif not forecast.complete:
+        said.append(_("the rest depends on a card not yet seen"))
+    if forecast.may_trade:
+        said.append(_("you can still trade afterwards"))
+    return said
