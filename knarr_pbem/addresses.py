@@ -1,0 +1,79 @@
+"""Mail addresses, names and free text, as people type them."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from email_validator import EmailNotValidError, validate_email
+
+from knarr_pbem.i18n import _
+
+MAX_NAME = 40
+MAX_ADDRESS = 254
+# Joiners are part of some scripts and emoji. The other invisible characters only disguise text.
+_JOINERS = "\u200c\u200d"
+
+
+class BadText(ValueError):
+    """The text names the cause, in the reader's language."""
+
+
+class Address(NamedTuple):
+    text: str  # to show and to write to
+    key: str  # to compare: without case, and with the domain in ASCII
+
+
+def parse(typed: str) -> Address:
+    if len(typed) > 2 * MAX_ADDRESS:
+        raise BadText(_("A mail address can be at most %(limit)d characters long.", limit=MAX_ADDRESS))
+    text = re.sub(r"(?i)^mailto:", "", one_line(typed).strip("<>,;. "))
+    problem = BadText(_("“%(text)s” is not a mail address. One looks like ann@example.com.", text=text))
+    try:
+        found = validate_email(text, check_deliverability=False, test_environment=True)
+    except EmailNotValidError:
+        raise problem from None
+    # "=?" would be decoded as an encoded word by whatever reads the header.
+    if len(found.local_part.encode()) > 64 or "=?" in found.local_part:
+        raise problem
+    return Address(found.normalized, f"{found.local_part.casefold()}@{found.ascii_domain}")
+
+
+def parse_named(typed: str) -> tuple[str, Address]:
+    """`Ann <ann@example.com>`, `Ann ann@example.com` or a bare address, whose name is then empty."""
+    text = one_line(typed[: 4 * MAX_ADDRESS]).rstrip(",; ")
+    name, _mark, address = text.rpartition("<" if "<" in text else " ")
+    name = name.strip(" ,")
+    if len(name) > 1 and name[0] == name[-1] == '"':
+        name = name[1:-1]
+    return name, parse(address)
+
+
+def player_name(typed: str, address: Address) -> str:
+    """Names are public and addresses are not, so without a name only an address's first word is used."""
+    name = limited(typed, MAX_NAME)
+    if name and not re.search(r"\S@\S+\.\S", name):
+        return name
+    words = re.findall(r"[^\W_]+", address.text.rpartition("@")[0])
+    return words[0][:MAX_NAME].capitalize() if words else "?"
+
+
+def limited(typed: str, limit: int, *, lines: bool = False) -> str:
+    """Clean text of at most `limit` characters. Longer text is refused, never cut."""
+    # Far too long a text is refused before any work is spent on it.
+    if len(typed) <= 4 * limit + 100:
+        text = "\n".join(map(one_line, typed.splitlines())).strip() if lines else one_line(typed)
+        if len(text) <= limit:
+            return text
+    raise BadText(
+        _(
+            "“%(start)s…” is too long: the limit is %(limit)d characters.",
+            start=one_line(typed[:20]),
+            limit=limit,
+        )
+    )
+
+
+def one_line(typed: str) -> str:
+    spaced = " ".join(unicodedata.normalize("NFC", typed).split())
+    shown = (c for c in spaced if c in _JOINERS or unicodedata.category(c) not in ("Cc", "Cf", "Cs"))
+    return " ".join("".join(shown).split())

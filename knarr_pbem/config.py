@@ -1,0 +1,218 @@
+"""Settings: `config.toml`, overridden by `KNARR_*` variables. config.example.toml documents each key."""
+
+import difflib
+import ipaddress
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import SplitResult, urlsplit
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from knarr_pbem import addresses
+from knarr_pbem.i18n import LANGUAGES
+
+MAX_BYTES = 64 * 1024
+
+
+class ConfigError(Exception):
+    """The text names the key and the cause."""
+
+
+def is_loopback(host: str | None) -> bool:
+    if host is None:
+        return False
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def _split(value: str, schemes: tuple[str, ...]) -> SplitResult:
+    try:
+        url = urlsplit(value)
+        sound = url.scheme in schemes and url.hostname and url.port != 0 and not re.search(r"\s", value)
+    except ValueError:
+        sound = False
+    if not sound or url.query or url.fragment:
+        # The value is not repeated, because it may hold a password.
+        raise ValueError(
+            f"must be a URL with a host, starting with {' or '.join(f'{s}://' for s in schemes)} "
+            "(percent-encode spaces and the signs @ / ? # in a login)"
+        )
+    return url
+
+
+def _url(*schemes: str) -> AfterValidator:
+    return AfterValidator(lambda value: value and _split(value, schemes).geturl().rstrip("/"))
+
+
+def _database(value: str) -> str:
+    scheme, mark, rest = value.partition("://")
+    if mark and scheme.lower() in ("postgres", "postgresql", "postgresql+psycopg"):
+        return f"postgresql+psycopg://{rest}"
+    if value and not (scheme.lower() == "sqlite" and rest.startswith("/") and rest not in ("/", "/:memory:")):
+        raise ValueError("must be sqlite:///FILE or postgresql://USER:PASSWORD@HOST/DATABASE")
+    return value and f"sqlite://{rest}"
+
+
+def _language(value: str) -> str:
+    if value.lower() not in LANGUAGES:
+        raise ValueError(f"must be one of {', '.join(LANGUAGES)}")
+    return value.lower()
+
+
+def _sender(value: str) -> str:
+    if value:
+        addresses.parse_named(value)
+    return value
+
+
+def _host_rule(value: str) -> str:
+    """An address, or `@domain`, in the form that addresses are compared in."""
+    return addresses.parse(f"a{value}").key[1:] if value.startswith("@") else addresses.parse(value).key
+
+
+def _listed(value: Any) -> Any:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _not_a_switch(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("must be a number")
+    return value
+
+
+_Number = BeforeValidator(_not_a_switch)
+_File = Annotated[Path | None, BeforeValidator(lambda value: value or None)]
+
+
+class Config(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
+
+    data_dir: Path = Path("data")
+    database_url: Annotated[str, AfterValidator(_database)] = ""
+    base_url: Annotated[str, _url("http", "https")] = ""
+    listen: Annotated[str, Field(min_length=1)] = "127.0.0.1"
+    port: Annotated[int, Field(ge=1, le=65535), _Number] = 8000
+    trusted_proxies: Annotated[int, Field(ge=0, le=5), _Number] = 0
+    language: Annotated[str, AfterValidator(_language)] = "en"
+    allowed_hosts: Annotated[
+        tuple[Annotated[str, AfterValidator(_host_rule)], ...], BeforeValidator(_listed)
+    ] = ()
+
+    smtp_url: Annotated[str, _url("smtp", "smtp+starttls", "smtps")] = ""
+    mail_from: Annotated[str, AfterValidator(_sender)] = ""
+    mail_ca_file: _File = None
+    mail_per_minute: Annotated[int, Field(ge=0), _Number] = 0
+    dkim_key_file: _File = None
+    dkim_selector: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9.-]{0,62}$")] = "pbem"
+    reply_address: Annotated[str, AfterValidator(lambda value: value and addresses.parse(value).text)] = ""
+    plus_addressing: bool = True
+    imap_url: Annotated[str, _url("imap", "imap+starttls", "imaps")] = ""
+    imap_poll_seconds: Annotated[float, Field(ge=0.1, le=3600), _Number] = 15
+    allow_private_webhooks: bool = False
+
+    autopilot_seconds: Annotated[float, Field(ge=0, le=5), _Number] = 0.5
+    outage_seconds: Annotated[int, Field(ge=3, le=86400), _Number] = 5
+    metrics_token: str = ""
+    log_level: Annotated[
+        Literal["debug", "info", "warning", "error"],
+        BeforeValidator(lambda value: str(value).strip().lower()),
+    ] = "info"
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if self.imap_url and not self.reply_address:
+            raise ValueError("imap_url: needs reply_address, the address of that mailbox")
+        return self
+
+    @property
+    def local_mailbox(self) -> bool:
+        return not self.smtp_url
+
+    @property
+    def url(self) -> str:
+        """Where links point, with no final slash."""
+        host = "127.0.0.1" if self.listen in ("0.0.0.0", "::") else self.listen
+        return self.base_url or f"http://{f'[{host}]' if ':' in host else host}:{self.port}"
+
+    @property
+    def database(self) -> str:
+        return self.database_url or f"sqlite:///{self.data_dir.resolve() / 'knarr-pbem.sqlite3'}"
+
+    def check_servable(self) -> None:
+        """The local mailbox shows every seat's link, so it must not be reachable from elsewhere."""
+        public = {
+            "listen": not is_loopback(self.listen),
+            "base_url": not is_loopback(urlsplit(self.url).hostname),
+            "trusted_proxies": self.trusted_proxies > 0,
+        }
+        for key, is_public in public.items():
+            if self.local_mailbox and is_public:
+                raise ConfigError(
+                    f"{key}: a public address needs smtp_url. Without it, mail goes to the local mailbox "
+                    "page, which shows every player's link and is for loopback only"
+                )
+
+
+def load(environ: Mapping[str, str] = os.environ, **overrides: object) -> Config:
+    named = environ.get("KNARR_CONFIG", "").strip()
+    path = Path(named or "config.toml").expanduser()
+    values = _read(path) if named or path.exists() else {}
+    origins = dict.fromkeys(values, str(path))
+    for key in Config.model_fields:
+        variable = f"KNARR_{key.upper()}"
+        if value := environ.get(variable, "").strip():
+            values[key], origins[key] = value, variable
+    for key in ("data_dir", "mail_ca_file", "dkim_key_file"):
+        if isinstance(name := values.get(key), str) and name.strip():
+            # A service is started from anywhere, so the file's paths are relative to the file.
+            folder = path.parent if origins[key] == str(path) else Path()
+            values[key] = folder / Path(name.strip()).expanduser()
+    try:
+        return Config(**values | overrides)
+    except ValidationError as error:
+        raise ConfigError("\n".join(_explain(fault, origins) for fault in error.errors())) from None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise ConfigError(f"{path}: a config file can be at most {MAX_BYTES // 1024} kB")
+        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        found = tomllib.loads(re.sub(r"\r+\n?", "\n", text))
+    except OSError as error:
+        raise ConfigError(f"{path}: cannot read the config file: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise ConfigError(f"{path}: save the config file as UTF-8") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise ConfigError(f"{path}: not valid TOML: {error}") from None
+    values = {key.lower(): value for key, value in found.items()}
+    if len(values) != len(found):
+        raise ConfigError(f"{path}: {next(key for key in found if key != key.lower())} is given twice")
+    return values
+
+
+def _explain(fault: Any, origins: Mapping[str, str]) -> str:
+    cause: str = fault["msg"].removeprefix("Value error, ")
+    if not fault["loc"]:
+        return cause
+    key = fault["loc"][0]
+    if fault["type"] == "extra_forbidden":
+        near = difflib.get_close_matches(key, Config.model_fields, 1)
+        cause = "unknown key" + (f"; did you mean {near[0]}?" if near else "")
+    return f"{key} (in {origins.get(key, 'the command line')}): {cause}"

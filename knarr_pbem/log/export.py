@@ -1,0 +1,116 @@
+"""The export: a header line, then one entry a line."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+from knarr_pbem.i18n import _
+from knarr_pbem.log.entries import ENDINGS, Entry, canonical, still_sealed
+
+FORMAT = "knarr-pbem-log"
+VERSION = 1
+MAX_BYTES = 16 * 1024 * 1024
+MAX_ENTRIES = 20_000
+MAX_DEPTH = 32
+
+_NOT_BRACKETS = bytes(set(range(256)) - set(b'[]{}"'))
+
+
+class BadLog(ValueError):
+    """The log does not hold. `seq` is the first wrong entry, or None for the file or its header."""
+
+    def __init__(self, seq: int | None, cause: str) -> None:
+        super().__init__(cause if seq is None else _("Entry %(seq)d: %(cause)s", seq=seq, cause=cause))
+        self.seq = seq
+
+
+@dataclass(frozen=True)
+class Export:
+    header: dict[str, Any]
+    # None stands for a line that is not a JSON object, so that `verify` can find an earlier fault.
+    lines: list[Entry | None]
+
+
+def status_of(log: Sequence[Entry]) -> str:
+    return ENDINGS.get(log[-1]["kind"], "playing")
+
+
+def write(log: Sequence[Entry], names: Sequence[str]) -> str:
+    status = status_of(log)
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "id": log[0]["id"],
+        "status": status,
+        "entries": len(log),
+        "last_hash": log[-1]["hash"],
+        "names": list(names),
+    }
+    shown = [still_sealed(entry) for entry in log] if status == "playing" else log
+    return "".join(canonical(line) + "\n" for line in [header, *shown])
+
+
+def read(data: bytes) -> Export:
+    """Split a file into its lines. A caller need read no more than `MAX_BYTES + 1` bytes of it."""
+    if len(data) > MAX_BYTES:
+        raise BadLog(None, _("An export can be at most %(limit)d MB.", limit=MAX_BYTES // 2**20))
+    # PowerShell's `>` writes UTF-16.
+    encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+    lines = [line for line in data.decode(encoding, "replace").encode().splitlines() if line.strip()]
+    if len(lines) > MAX_ENTRIES + 1:
+        raise BadLog(None, _("An export can have at most %(limit)d entries.", limit=MAX_ENTRIES))
+    header = _object(lines[0], None) if lines else None
+    if header is None or header.get("format") != FORMAT:
+        raise BadLog(None, _("This is not an export: its first line is not an export's header."))
+    if canonical(header.get("version")) != str(VERSION):
+        raise BadLog(
+            None,
+            _(
+                "The export has format version %(found)s; this release reads version %(known)d.",
+                found=canonical(header.get("version"))[:20],
+                known=VERSION,
+            ),
+        )
+    return Export(header, [_object(line, seq) for seq, line in enumerate(lines[1:])])
+
+
+def _object(line: bytes, seq: int | None) -> dict[str, Any] | None:
+    if _too_deep(line):
+        raise BadLog(seq, _("The line is nested more than %(limit)d deep.", limit=MAX_DEPTH))
+    try:
+        value = _decoder.decode(line.decode())
+        if b"\\u" in line:
+            canonical(value).encode()  # half a surrogate pair has no UTF-8 to hash
+    except ValueError:
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def _too_deep(line: bytes) -> bool:
+    if line.count(b"[") + line.count(b"{") <= MAX_DEPTH:
+        return False
+    marks = line.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_BRACKETS)
+    depth = 0
+    for bracket in b"".join(marks.split(b'"')[::2]):
+        depth += 1 if bracket in b"[{" else -1
+        if depth > MAX_DEPTH:
+            return True
+    return False
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    # With a repeated key, a reader could be shown one value while another is hashed.
+    found = dict(pairs)
+    if len(found) != len(pairs):
+        raise ValueError("repeated key")
+    return found
+
+
+def _whole_numbers_only(text: str) -> NoReturn:
+    raise ValueError(text)
+
+
+_decoder = json.JSONDecoder(
+    object_pairs_hook=_unique, parse_float=_whole_numbers_only, parse_constant=_whole_numbers_only
+)

@@ -1,0 +1,52 @@
+"""State from the log and its seed. It calls neither a bot nor a clock."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from knarr_pbem import games
+from knarr_pbem.games.contract import AnyRules, OptionError
+from knarr_pbem.i18n import _
+from knarr_pbem.log.entries import Entry, full_moves
+
+
+def rules_of(start: Entry) -> AnyRules:
+    game = games.find(start["game"])
+    if not 1 <= start["revision"] <= game.revision:
+        raise OptionError(
+            _(
+                "This release does not know revision %(revision)d of the rules of %(title)s.",
+                revision=start["revision"],
+                title=game.title,
+            )
+        )
+    check_players(game.name, len(start["seats"]))
+    return game.rules(start["options"], start["revision"])
+
+
+def check_players(name: str, count: int) -> None:
+    game = games.find(name)
+    if count not in game.players:
+        raise OptionError(
+            _(
+                "%(title)s is for %(least)d to %(most)d players, not %(count)d.",
+                title=game.title,
+                least=game.players[0],
+                most=game.players[-1],
+                count=count,
+            )
+        )
+
+
+def steps(rules: AnyRules, log: Sequence[Entry], seed: bytes) -> Iterator[tuple[Entry, Any]]:
+    """Each entry with the state after it. The state is one object, changed as the steps go on."""
+    state = rules.setup(len(log[0]["seats"]), seed)
+    for entry in log:
+        if entry["kind"] == "turn":
+            for move in full_moves(entry):
+                rules.apply(state, entry["seat"], move)
+        yield entry, state
+
+
+def final_state(rules: AnyRules, log: Sequence[Entry], seed: bytes) -> Any:
+    *_earlier, (_entry, state) = steps(rules, log, seed)
+    return state

@@ -1,0 +1,79 @@
+"""Entries in the reader's words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from knarr_pbem.games.contract import Move
+from knarr_pbem.games.guide import Guide
+from knarr_pbem.i18n import N_, _, duration, listing, ngettext
+from knarr_pbem.log.entries import Entry, seen_by
+
+_HOW = {
+    "form": N_("on the page"),
+    "reply": N_("by reply"),
+    "api": N_("through the API"),
+    "order": N_("by a standing order"),
+    "timeout": N_("by the autopilot, as time ran out"),
+    "away": N_("by the autopilot, while the player is away"),
+    "resigned": N_("by the autopilot, for a player who resigned"),
+    "bot": N_("by a bot"),
+}
+# By kind, and by its "cause" or "by".
+_SENTENCES = {
+    ("start", None): N_("The game is dealt."),
+    ("credit", "outage"): N_("%(name)s gets %(time)s back, because the service was down."),
+    ("credit", "mail"): N_("%(name)s gets %(time)s back, because the turn mail could not be sent."),
+    ("credit", "holiday"): N_("%(name)s gets %(time)s of holiday."),
+    ("credit", "repair"): N_("%(name)s gets %(time)s, because the operator repaired the game."),
+    ("extend", "host"): N_("The host gives %(name)s %(time)s more."),
+    ("extend", "operator"): N_("The operator gives %(name)s %(time)s more."),
+    ("pause", "host"): N_("The host pauses the table for up to %(time)s."),
+    ("pause", "operator"): N_("The operator pauses the table for up to %(time)s."),
+    ("resume", "host"): N_("The host ends the pause."),
+    ("resume", "operator"): N_("The operator ends the pause."),
+    ("resume", "clock"): N_("The pause is over."),
+    ("away", None): N_("%(name)s is marked away. The autopilot plays the seat."),
+    ("back", None): N_("%(name)s is back."),
+    ("resign", None): N_("%(name)s resigns. The autopilot takes the seat."),
+    ("address", "player"): N_("%(name)s has a new mail address."),
+    ("address", "operator"): N_("The operator changes the mail address of %(name)s."),
+    ("restore", None): N_("The operator restores the game from a backup. Any later moves are gone."),
+    ("cancel", "host"): N_("The host cancels the game, with everyone's consent."),
+    ("cancel", "operator"): N_("The operator cancels the game."),
+}
+
+
+@dataclass(frozen=True)
+class Told:
+    seq: int
+    at: datetime
+    kind: str
+    seat: int | None
+    lines: tuple[str, ...]
+    # The rest is for a turn.
+    turn: int | None = None
+    via: str = ""
+    how: str = ""
+    moves: tuple[Move, ...] = ()
+
+
+def tell(
+    entry: Entry, guide: Guide[Any], names: Sequence[str], viewer: int | None, *, open_hands: bool = False
+) -> Told:
+    seq, at, kind, seat = entry["seq"], datetime.fromisoformat(entry["at"]), entry["kind"], entry.get("seat")
+    if kind == "turn":
+        moves, events = seen_by(entry, viewer, open_hands=open_hands)
+        lines, via = tuple(guide.narrate(events, names)), entry["via"]
+        return Told(seq, at, kind, seat, lines, entry["turn"], via, _(_HOW[via]), tuple(moves))
+    if kind == "end":
+        return Told(seq, at, kind, seat, (outcome(entry["result"]["winners"], names),))
+    sentence = _SENTENCES[kind, entry.get("cause", entry.get("by"))]
+    name = "" if seat is None else names[seat]
+    return Told(seq, at, kind, seat, (_(sentence, name=name, time=duration(entry.get("seconds", 0))),))
+
+
+def outcome(winners: Sequence[int], names: Sequence[str]) -> str:
+    who = listing(names[seat] for seat in winners)
+    return ngettext("%(who)s wins the game.", "%(who)s share the win.", len(winners), who=who)

@@ -1,0 +1,161 @@
+"""Deal a new game."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+
+from knarr_pbem import addresses, games
+from knarr_pbem.addresses import Address
+from knarr_pbem.autopilot import LEVELS
+from knarr_pbem.games.contract import Options
+from knarr_pbem.i18n import _, fold, listing
+from knarr_pbem.log import entries, replay
+from knarr_pbem.play import decisions, notices
+from knarr_pbem.play.errors import Refused
+from knarr_pbem.play.pace import Pace
+from knarr_pbem.play.service import Service, now
+from knarr_pbem.play.table import Table
+from knarr_pbem.store import people
+from knarr_pbem.store.database import Tx
+from knarr_pbem.store.tables.base import new_id
+from knarr_pbem.store.tables.games import GameRow, SeatRow, SeedRow
+from knarr_pbem.store.tables.people import Person
+
+MAX_TABLE_NAME = 60
+DEFAULT_BOT = "normal"
+
+
+@dataclass(frozen=True)
+class Player:
+    """Someone for a seat: a person with an address, or a bot."""
+
+    name: str = ""
+    address: Address | None = None
+    bot: str | None = None
+
+    @classmethod
+    def parse(cls, typed: str) -> "Player":
+        """`Ann <ann@example.com>`, a bare address, `bot` or `bot:strong`."""
+        word, *rest = fold(typed[:100]).replace(":", " ").split() or [""]
+        if word == "bot" and "@" not in typed:
+            level = " ".join(rest) or DEFAULT_BOT
+            if level not in LEVELS:
+                raise Refused(_("A bot's level is %(levels)s.", levels=listing(LEVELS, either=True)))
+            return cls(bot=level)
+        name, address = addresses.parse_named(typed)
+        return cls(addresses.player_name(name, address), address)
+
+
+@dataclass(frozen=True)
+class Setup:
+    game: str
+    options: Options
+    pace: Pace
+    name: str = ""
+
+    @classmethod
+    def parse(cls, game: str, given: Mapping[str, Sequence[str]], pace: Pace, name: str = "") -> "Setup":
+        title = games.find(game)
+        return cls(
+            title.name, title.configure(given), pace.checked(), addresses.limited(name, MAX_TABLE_NAME)
+        )
+
+
+def start(service: Service, setup: Setup, players: Sequence[Player], language: str | None = None) -> str:
+    """Start a game at once, with nobody asked. The first person named is its host."""
+    with service.db.write() as tx:
+        return deal(tx, setup, players, language or service.config.language).id
+
+
+def check_players(game: str, players: Sequence[Player]) -> None:
+    replay.check_players(game, len(players))
+    seen = set()
+    for address in (player.address for player in players if player.address):
+        if address.key in seen:
+            raise Refused(
+                _(
+                    "%(address)s is named twice. Each player needs an address of their own.",
+                    address=address.text,
+                )
+            )
+        seen.add(address.key)
+
+
+def deal(
+    tx: Tx,
+    setup: Setup,
+    players: Sequence[Player],
+    language: str,
+    *,
+    game_id: str | None = None,
+    seed: bytes | None = None,
+) -> Table:
+    """Without a seed, both it and the order of the seats are drawn here."""
+    check_players(setup.game, players)
+    game = games.find(setup.game)
+    host = next((player for player in players if player.address), None)
+    if seed is None:
+        seed, players = secrets.token_bytes(32), secrets.SystemRandom().sample(players, len(players))
+    found = _people(tx, players, language)
+    row = GameRow(
+        id=game_id or new_id(),
+        name=setup.name,
+        created_at=now(),
+        game=game.name,
+        revision=game.revision,
+        options=entries.canonical(setup.options),
+        pace=asdict(setup.pace),
+        commitment=entries.commitment(seed),
+        head=entries.GENESIS,
+        last_at=now(),
+    )
+    tx.add(row)
+    tx.flush()
+    seats = [
+        SeatRow(
+            game_id=row.id,
+            number=number,
+            person_id=person.id if person else None,
+            name=name,
+            bot=player.bot,
+            is_host=player is host,
+            bank=setup.pace.bank,
+            holiday_left=setup.pace.holiday,
+        )
+        for number, (player, person, name) in enumerate(zip(players, found, _distinct(players), strict=True))
+    ]
+    tx.add_all([SeedRow(game_id=row.id, seed=seed.hex()), *seats])
+    table = Table(tx, row, seats, found)
+    row.state = table.rules.dump(table.rules.setup(len(seats), seed))
+    table.append(
+        "start",
+        id=row.id,
+        game=row.game,
+        revision=row.revision,
+        options=setup.options,
+        seats=[{"bot": seat.bot} for seat in seats],
+        pace=row.pace,
+        commitment=row.commitment,
+    )
+    notices.to_everyone(table, "start")
+    decisions.follow(table, row.head)
+    table.schedule()
+    return table
+
+
+def _people(tx: Tx, players: Sequence[Player], language: str) -> list[Person | None]:
+    # In a fixed order, so that two games that start together cannot deadlock.
+    named = sorted(
+        ((player.address, player.name) for player in players if player.address), key=lambda p: p[0].key
+    )
+    known = {address: people.ensure(tx, address, name, language) for address, name in named}
+    return [known[player.address] if player.address else None for player in players]
+
+
+def _distinct(players: Sequence[Player]) -> list[str]:
+    """Namesakes get their seat's number, so that the news is never ambiguous."""
+    names = [fold(player.name) for player in players]
+    return [
+        f"{player.name} {number + 1}" if player.name and names.count(names[number]) > 1 else player.name
+        for number, player in enumerate(players)
+    ]

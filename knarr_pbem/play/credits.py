@@ -1,0 +1,85 @@
+"""Time that a player gets back: for outages, late mail and holidays. Each credit is an entry."""
+
+import logging
+import math
+from datetime import timedelta
+
+from knarr_pbem.play import clock
+from knarr_pbem.play.quiet import running
+from knarr_pbem.play.service import Service, now
+from knarr_pbem.play.table import Table
+from knarr_pbem.store import games as game_store
+from knarr_pbem.store import service as store
+from knarr_pbem.store.tables.games import SeatRow
+from knarr_pbem.store.tables.service import Outage
+
+log = logging.getLogger(__name__)
+
+_BEAT = timedelta(seconds=1)
+# A short outage is credited when a game next wakes. After a long one, pages should show it at once.
+_LONG_OUTAGE = timedelta(minutes=5)
+
+
+def beat(service: Service) -> None:
+    """Record that a scheduler is alive. A gap since the last beat of any scheduler is an outage."""
+    with service.db.read() as tx:
+        last = store.pulse(tx)
+    if last is not None and abs(now() - last) < _BEAT:
+        return
+    with service.db.write() as tx:
+        pulse = store.locked_pulse(tx, now())
+        at = now()
+        gap = at - pulse.at
+        if gap < -_BEAT:
+            log.error("the clock stepped back by %d seconds; deadlines wait for it", -gap.total_seconds())
+        elif gap.total_seconds() > service.config.outage_seconds:
+            log.warning("no scheduler ran for %d seconds; players get that time back", gap.total_seconds())
+            tx.merge(Outage(began_at=pulse.at, ended_at=at))
+            if gap > _LONG_OUTAGE:
+                game_store.wake_all(tx, at)
+        pulse.at = at
+
+
+def grant(table: Table, seat: SeatRow, seconds: float, cause: str) -> None:
+    if seconds > 0:
+        clock.add(seat, math.ceil(seconds))
+        table.append("credit", seat=seat.number, seconds=math.ceil(seconds), cause=cause)
+
+
+def for_outages(table: Table) -> None:
+    for seat in table.deciding:
+        if seat.running_since is None:
+            continue
+        lost = 0.0
+        for outage in store.outages_since(table.tx, seat.running_since):
+            if outage.ended_at > table.now:
+                break
+            # A player whose mail is not out yet has lost the time before the outage too.
+            began = seat.unmailed_since or max(outage.began_at, seat.running_since)
+            lost += running(began, outage.ended_at, clock.quiet_of(seat))
+            seat.running_since = outage.ended_at
+            if seat.unmailed_since:
+                seat.unmailed_since = max(seat.unmailed_since, outage.ended_at)
+        grant(table, seat, lost, "outage")
+
+
+def for_late_mail(table: Table, seat: SeatRow, *, still_waiting: bool = False) -> None:
+    if seat.unmailed_since is None:
+        return
+    if clock.mail_delay(seat, table.pace, table.now) >= clock.ordinary_delay(table.pace):
+        for_outages(table)
+        # Pages and mail may have shown this credit already, so whatever is left of it is granted.
+        grant(table, seat, clock.mail_delay(seat, table.pace, table.now), "mail")
+    seat.unmailed_since = table.now if still_waiting else None
+
+
+def settle(table: Table) -> None:
+    """Grant all that is owed, before clocks are stopped or charged."""
+    for seat in table.deciding:
+        for_late_mail(table, seat, still_waiting=True)
+    for_outages(table)
+
+
+def for_holiday(table: Table, seat: SeatRow) -> None:
+    if seat.holiday_until:
+        grant(table, seat, running(table.now, seat.holiday_until, clock.quiet_of(seat)), "holiday")

@@ -1,0 +1,82 @@
+"""Open and close the seats' decisions, with their clocks and their turn mail."""
+
+from knarr_pbem.games.contract import Turn
+from knarr_pbem.play import clock, credits, notices
+from knarr_pbem.play.table import Table, automatic
+from knarr_pbem.store.tables.base import new_id
+from knarr_pbem.store.tables.games import SeatRow
+
+
+def follow(table: Table, opening: str, before: Turn | None = None, mover: SeatRow | None = None) -> None:
+    """Bring the decisions in line with the rules, after the entry with the hash `opening`."""
+    to_act, turn = table.rules.to_act(table.state), table.rules.turn(table.state)
+    same_turn = before is not None and before.number == turn.number
+    for seat in table.seats:
+        stays_open = seat.decision is not None and seat.number in to_act and before == turn
+        if stays_open and seat is not mover:
+            continue
+        if stays_open and not turn.interrupted:
+            # The steps of a turn share its deadline.
+            seat.decision, seat.suggestions = opening, None
+            continue
+        if seat.decision:
+            clock.stop(seat, table.now)
+            if same_turn and before and not before.interrupted and seat.number == turn.seat:
+                seat.held = seat.left
+            if seat.number not in to_act:
+                close(seat)
+        if seat.held is not None and not same_turn:
+            seat.held = None
+        if seat.number in to_act:
+            seat.decision, seat.suggestions = opening, None
+            wind(table, seat)
+    announce(table)
+
+
+def wind(table: Table, seat: SeatRow) -> None:
+    """Set the clock for a decision that has just become this player's."""
+    if automatic(seat):
+        return
+    if seat.held is not None and not table.rules.turn(table.state).interrupted:
+        seat.left, seat.held = seat.held, None
+    else:
+        if seat.held is None:
+            # Fixed for the whole turn, so that changing them can neither stall nor shorten it.
+            seat.quiet = _quiet_hours(table, seat)
+        seat.left, seat.reminded, seat.extensions = table.pace.turn, False, 0
+        credits.for_holiday(table, seat)
+    if not table.row.paused_until:
+        clock.start(seat, table.now)
+
+
+def announce(table: Table) -> None:
+    """Mail each player who must decide and has not been told."""
+    for seat in table.deciding:
+        out_of_time = seat.due is not None and seat.due <= table.now
+        plays_itself = seat.order and seat.order["when"] == "now" and table.order_is_waiting(seat)
+        if seat.spell is None and not (automatic(seat) or plays_itself or out_of_time):
+            seat.spell, seat.unmailed_since = new_id(10), table.now
+            notices.turn(table, seat)
+
+
+def announce_again(table: Table, seat: SeatRow) -> None:
+    """Send a new turn mail, if the seat must decide: the last one went to an old address, or is void."""
+    credits.for_late_mail(table, seat)
+    end_spell(seat)
+    announce(table)
+
+
+def end_spell(seat: SeatRow) -> None:
+    seat.spell = seat.unmailed_since = None
+
+
+def close(seat: SeatRow) -> None:
+    seat.decision = seat.suggestions = seat.deadline = seat.due = seat.running_since = None
+    end_spell(seat)
+
+
+def _quiet_hours(table: Table, seat: SeatRow) -> list[str | int] | None:
+    person = table.people[seat.number]
+    if not table.pace.quiet or person is None or person.quiet_from is None or person.quiet_to is None:
+        return None
+    return [person.zone or "UTC", person.quiet_from, person.quiet_to]

@@ -1,0 +1,40 @@
+"""What the fate of a mail means for the table. A clock waits for its turn mail, but not for ever."""
+
+from knarr_pbem.play import clock, credits
+from knarr_pbem.play.table import Table
+from knarr_pbem.store.tables.games import SeatRow
+
+
+def sent(table: Table, seat: SeatRow, spell: str | None) -> None:
+    """A mail to this seat was accepted. `spell` is given if it was a turn mail."""
+    if spell is not None and spell == seat.spell:
+        credits.for_late_mail(table, seat)
+    if seat.mail_trouble in ("deferred", "failed"):
+        _set_trouble(table, seat, None)
+
+
+def deferred(table: Table, seat: SeatRow) -> None:
+    """This recipient was put off with a 4xx. A fault of the mail server as a whole needs no call."""
+    if seat.mail_trouble is None:
+        _set_trouble(table, seat, "deferred")
+
+
+def undeliverable(table: Table, seat: SeatRow, reason: str, spell: str | None) -> None:
+    """`reason` is failed, bounced, complained or blocked. `spell` is given if a turn mail was lost."""
+    _set_trouble(table, seat, reason)
+    if spell is not None and spell == seat.spell:
+        seat.unmailed_since = None
+        # Someone who asked for no mail is not waiting for any.
+        if reason in ("failed", "bounced"):
+            credits.grant(table, seat, clock.mail_cap(seat, table.pace), "mail")
+
+
+def cleared(table: Table, seat: SeatRow) -> None:
+    """The address takes mail again, or is a new one. Follow with `decisions.announce_again`."""
+    _set_trouble(table, seat, None)
+
+
+def _set_trouble(table: Table, seat: SeatRow, trouble: str | None) -> None:
+    # The cap changes with it, so what was earned under the old cap is granted first.
+    credits.for_late_mail(table, seat, still_waiting=True)
+    seat.mail_trouble = trouble

@@ -1,0 +1,106 @@
+"""The one write path for a move: form, reply, API, standing order, timeout and bot all end here."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from knarr_pbem.games import turns
+from knarr_pbem.games.contract import IllegalMove, Json, Move
+from knarr_pbem.i18n import _
+from knarr_pbem.log import entries
+from knarr_pbem.log.entries import BY_A_PERSON, Entry
+from knarr_pbem.play import clock, credits, decisions, endings, presence
+from knarr_pbem.play.errors import Refused, Stale
+from knarr_pbem.play.pace import HOUR
+from knarr_pbem.play.quiet import running
+from knarr_pbem.play.table import Table
+from knarr_pbem.store import games as store
+from knarr_pbem.store.tables.games import SeatRow
+
+
+@dataclass(frozen=True)
+class Outcome:
+    entry: Entry  # secrets included: show it through `story.tell`
+    dropped: tuple[Move, ...]  # not made, since a revealed card or a forced decision came first
+
+
+def submit(table: Table, seat: SeatRow, decision: str, moves: Sequence[Move], via: str) -> Outcome:
+    """Answer the decision that the entry with this hash opened.
+
+    After a `Refused` or a `MoveError`, let the transaction roll back.
+    """
+    require_open(table, seat, decision, moves)
+    rules, in_person = table.rules, via in BY_A_PERSON
+    if in_person:
+        if seat.presence == "resigned":
+            raise Refused(_("You have resigned, so the autopilot plays this seat."))
+        if seat.presence == "away":
+            presence.come_back(table, seat)
+        if len(moves) > 1:
+            turns.check(rules, rules.view(table.state, seat.number), moves)
+    before = rules.turn(table.state)
+    played = turns.play(rules, table.state, seat.number, moves)
+    if not played.moves:
+        raise played.refusal or IllegalMove(_("No move was given."))
+
+    if rules.turn(table.state).interrupted or (seat.deadline and seat.deadline < table.now):
+        credits.settle(table)
+    fields = entries.public_part(rules, played.moves, played.events)
+    if entries.has_secrets(fields, played.moves, played.events):
+        fields |= entries.sealed_part(played.moves, played.events, table.seed(), table.row.head)
+    fields |= _clock_fields(table, seat)
+    entry = table.append("turn", seat=seat.number, turn=before.number, via=via, **fields)
+    table.row.state = rules.dump(table.state)
+
+    if in_person or via == "order":
+        seat.timeouts = 0
+    if in_person:
+        seat.last_turn = entry["seq"]
+    else:
+        # The player is not looking, so whatever they must decide next needs a mail.
+        decisions.end_spell(seat)
+    if seat.order and not before.interrupted:
+        seat.order = None
+    if result := rules.result(table.state):
+        endings.finish(table, result)
+        return Outcome(entry, played.dropped)
+    if via == "timeout":
+        presence.timed_out(table, seat, entry["seq"])
+    decisions.follow(table, entry["hash"], before, seat)
+    return Outcome(entry, played.dropped)
+
+
+def require_open(table: Table, seat: SeatRow, decision: str, moves: Sequence[Move] = ()) -> None:
+    """Raise `Stale`, saying what became of the decision, unless it is the seat's open one."""
+    if seat.decision is not None and decision == seat.decision:
+        table.require_playing()
+        return
+    opened = store.seq_of(table.tx, table.id, decision) if re.fullmatch("[0-9a-f]{64}", decision) else None
+    later = [] if opened is None else table.log(opened + 1)
+    answer = next(
+        (entry for entry in later if entry["kind"] == "turn" and entry["seat"] == seat.number), None
+    )
+    if answer is None:
+        if not table.playing:
+            raise Stale(_("This game is over, so nothing was played."))
+        if seat.decision is None:
+            raise Stale(_("It is not your turn, so nothing was played."))
+        raise Stale(_("That was for a decision that no longer exists, so nothing was played. Choose again."))
+    made = entries.full_moves(answer)
+    if answer["via"] not in BY_A_PERSON:
+        raise Stale(_("That turn was already played for you, so nothing more was played."), answer)
+    if made == list(moves[: len(made)]):
+        raise Stale(_("That move is already in. It was played once."), answer, repeat=True)
+    raise Stale(_("You have already made that decision, so nothing more was played."), answer)
+
+
+def _clock_fields(table: Table, seat: SeatRow) -> dict[str, Json]:
+    fields = {}
+    if table.pace.bank and seat.bot is None:
+        fields["bank"] = int(clock.bank_left(seat, table.now))
+    if seat.quiet and seat.running_since:
+        elapsed = (table.now - seat.running_since).total_seconds()
+        # Whole hours, because seconds beside a timestamp would give the player's schedule away.
+        if hours := int((elapsed - running(seat.running_since, table.now, clock.quiet_of(seat))) // HOUR):
+            fields["quiet_hours"] = hours
+    return fields

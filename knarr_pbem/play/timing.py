@@ -1,0 +1,113 @@
+"""What people can do about time: extend, pause, take a holiday, nudge. Each has a limit."""
+
+from datetime import timedelta
+
+from knarr_pbem.i18n import _, duration
+from knarr_pbem.play import clock, credits, decisions, notices
+from knarr_pbem.play.errors import Refused, TooOften
+from knarr_pbem.play.pace import DAY, HOUR
+from knarr_pbem.play.quiet import running
+from knarr_pbem.play.table import Table, automatic
+from knarr_pbem.store.tables.games import SeatRow
+
+LONGEST_EXTENSION = 7 * DAY
+EXTENSIONS_A_TURN = 3
+LONGEST_PAUSE = 14 * DAY
+PAUSE_ALLOWANCE = 30 * DAY
+NUDGE_EVERY = 12 * HOUR
+
+
+def extend(table: Table, by: SeatRow | None, decision: str, seconds: int) -> None:
+    """Give more time to whoever has this decision open. `by` is None for the operator."""
+    who = _in_charge(table, by)
+    _within(seconds, LONGEST_EXTENSION)
+    late = [seat for seat in table.deciding if seat.decision == decision and not automatic(seat)]
+    if not late:
+        raise Refused(_("That turn has already been played, so it was not extended."))
+    credits.settle(table)
+    for seat in late:
+        if seat.extensions >= EXTENSIONS_A_TURN:
+            raise Refused(_("A turn can be extended at most %(most)d times.", most=EXTENSIONS_A_TURN))
+        seat.extensions += 1
+        # Counted from now if time has already run out, so the extension is never shorter than it says.
+        overdue = running(seat.due, table.now, clock.quiet_of(seat)) if seat.due else 0
+        clock.add(seat, seconds + overdue)
+        entry = table.append("extend", seat=seat.number, seconds=seconds, by=who)
+        notices.to_seat(table, seat, "extended", seq=entry["seq"], spell=seat.spell)
+
+
+def pause(table: Table, by: SeatRow | None, seconds: int) -> None:
+    """Clocks and the autopilot stop. People may still move."""
+    who = _in_charge(table, by)
+    if table.row.paused_until:
+        raise Refused(_("The table is already paused."))
+    allowed = int(min(LONGEST_PAUSE, PAUSE_ALLOWANCE - table.row.paused_for))
+    if allowed < 1:
+        raise Refused(_("This table has used all its time for pauses."))
+    _within(seconds, allowed)
+    credits.settle(table)
+    for seat in table.deciding:
+        clock.stop(seat, table.now)
+    table.row.paused_until = table.now + timedelta(seconds=seconds)
+    table.row.paused_for += seconds
+    notices.to_everyone(table, "paused", seq=table.append("pause", seconds=seconds, by=who)["seq"])
+
+
+def resume(table: Table, by: SeatRow | None) -> None:
+    end_pause(table, _in_charge(table, by))
+
+
+def end_pause(table: Table, who: str) -> None:
+    if table.row.paused_until is None:
+        raise Refused(_("The table is not paused."))
+    unused = max(0, (table.row.paused_until - table.now).total_seconds())
+    # Every pause costs an hour at least, or a host could mail the table without end.
+    table.row.paused_for -= max(0, unused - HOUR)
+    table.row.paused_until = None
+    for seat in table.deciding:
+        if not automatic(seat):
+            clock.start(seat, table.now)
+    notices.to_everyone(table, "resumed", seq=table.append("resume", by=who)["seq"])
+    decisions.announce(table)
+
+
+def take_holiday(table: Table, seat: SeatRow, seconds: int) -> None:
+    """The seat's clock does not run for this long from now, or from the end of its current holiday."""
+    table.require_playing()
+    if automatic(seat) or seat.holiday_left < 1:
+        raise Refused(_("You have no holiday to take in this game."))
+    _within(seconds, seat.holiday_left)
+    begins = max(table.now, seat.holiday_until or table.now)
+    seat.holiday_until = begins + timedelta(seconds=seconds)
+    seat.holiday_left -= seconds
+    owed = running(begins, seat.holiday_until, clock.quiet_of(seat))
+    if seat.held is not None:
+        seat.held += owed
+    if seat.decision:
+        credits.grant(table, seat, owed, "holiday")
+
+
+def nudge(table: Table, by: SeatRow) -> None:
+    table.require_playing()
+    awaited = [seat for seat in table.deciding if seat.spell and seat is not by]
+    if not awaited or table.row.paused_until:
+        raise Refused(_("There is nobody to nudge just now."))
+    since = table.now - timedelta(seconds=NUDGE_EVERY)
+    fresh = [seat for seat in awaited if seat.nudged_at is None or seat.nudged_at <= since]
+    if not fresh:
+        raise TooOften(_("A player can be nudged once in %(time)s.", time=duration(NUDGE_EVERY)))
+    for seat in fresh:
+        seat.nudged_at = table.now
+        notices.to_seat(table, seat, "nudge", spell=seat.spell, by=by.number)
+
+
+def _in_charge(table: Table, by: SeatRow | None) -> str:
+    table.require_playing()
+    if by is not None and not by.is_host:
+        raise Refused(_("Only the host can do that."))
+    return "operator" if by is None else "host"
+
+
+def _within(seconds: int, most: int) -> None:
+    if not 1 <= seconds <= most:
+        raise Refused(_("Choose a time of up to %(most)s.", most=duration(most)))

@@ -1,0 +1,1 @@
+"""Tables, transactions and queries. All SQL is here."""

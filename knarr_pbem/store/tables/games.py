@@ -1,0 +1,101 @@
+"""Games. `entry` and `seed` are the truth, and triggers keep them immutable."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlmodel import Field, SQLModel
+
+from knarr_pbem.store.tables.base import json_field, new_id
+
+
+class GameRow(SQLModel, table=True):
+    __tablename__ = "game"
+
+    id: str = Field(primary_key=True)
+    name: str = ""  # the host's name for the table, outside the chain
+    created_at: datetime
+
+    # Copied from entry 0.
+    game: str
+    revision: int
+    options: str  # canonical JSON
+    pace: dict[str, Any] = json_field(nullable=False)
+    commitment: str
+
+    # A cache of the log.
+    status: str = Field(default="playing", index=True)  # playing, finished or cancelled
+    length: int = 0
+    head: str
+    last_at: datetime
+    state: Any = json_field()
+    result: dict[str, list[int]] | None = json_field()
+    paused_until: datetime | None = None
+    paused_for: float = 0  # in all, a running pause counted to its end
+
+    # When each sweep must next look at the game: deadlines, suggestions, and the review after the end.
+    wake_at: datetime | None = Field(default=None, index=True)
+    think_at: datetime | None = Field(default=None, index=True)
+    review_at: datetime | None = Field(default=None, index=True)
+    remarks: list[dict[str, Any]] | None = json_field()
+    damage: str | None = Field(default=None, index=True)  # why the game was set aside
+    webhook: dict[str, str] | None = json_field()
+
+
+class SeatRow(SQLModel, table=True):
+    __tablename__ = "seat"
+
+    game_id: str = Field(primary_key=True, foreign_key="game.id")
+    number: int = Field(primary_key=True)
+    # None for a bot, an erased person or an imported game.
+    person_id: str | None = Field(default=None, foreign_key="person.id", index=True)
+    name: str  # empty for a bot, and once erased
+    bot: str | None = None  # its level
+    is_host: bool = False
+    presence: str = "here"  # here, away or resigned
+    timeouts: int = 0  # in a row
+    last_turn: int = 0  # the entry of the last move that the player chose
+    wants_cancel: bool = False
+    notes: str = ""
+    order: dict[str, Any] | None = json_field()
+
+    epoch: str = Field(default_factory=lambda: new_id(6))
+    link_floor: int = 0
+    api_epoch: str | None = None
+
+    # The open decision: the hash of the entry that opened it.
+    decision: str | None = None
+    suggestions: list[list[str]] | None = json_field()
+    # A spell is a run of this seat's decisions. It costs one turn mail, which carries this key.
+    spell: str | None = None
+    unmailed_since: datetime | None = None
+    mail_trouble: str | None = None  # deferred, failed, bounced, complained or blocked
+    nudged_at: datetime | None = None
+
+    # The clock runs while `deadline` is set. `left` and `bank` are as they were when it last stopped.
+    deadline: datetime | None = None
+    due: datetime | None = None  # the deadline plus the bank: when the autopilot steps in
+    running_since: datetime | None = None
+    left: float = 0
+    bank: float = 0
+    held: float | None = None  # what is left of the mover's turn during a forced decision
+    quiet: list[Any] | None = json_field()  # the quiet hours as they were when the turn began
+    reminded: bool = False
+    extensions: int = 0
+    holiday_left: int = 0
+    holiday_until: datetime | None = None
+
+
+class EntryRow(SQLModel, table=True):
+    __tablename__ = "entry"
+
+    game_id: str = Field(primary_key=True, foreign_key="game.id")
+    seq: int = Field(primary_key=True)
+    hash: str
+    body: str  # the exported line, with its secrets opened
+
+
+class SeedRow(SQLModel, table=True):
+    __tablename__ = "seed"
+
+    game_id: str = Field(primary_key=True, foreign_key="game.id")
+    seed: str

@@ -1,0 +1,39 @@
+"""The install itself."""
+
+from datetime import datetime
+
+from sqlmodel import Field, SQLModel
+
+
+class SecretKey(SQLModel, table=True):
+    """Kept in the database, so that every process and every backup has it."""
+
+    __tablename__ = "secret_key"
+
+    number: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})
+    key: str
+    created_at: datetime
+
+
+class Pulse(SQLModel, table=True):
+    __tablename__ = "pulse"
+
+    name: str = Field(primary_key=True)
+    at: datetime
+
+
+class Outage(SQLModel, table=True):
+    __tablename__ = "outage"
+
+    ended_at: datetime = Field(primary_key=True)
+    began_at: datetime
+
+
+class Tally(SQLModel, table=True):
+    """How often something limited has been done, until `expires_at`."""
+
+    __tablename__ = "tally"
+
+    key: str = Field(primary_key=True)
+    count: int
+    expires_at: datetime = Field(index=True)

@@ -1,0 +1,52 @@
+"""Fixtures for every test. With KNARR_TEST_POSTGRES set to a server's URL, `service` is on PostgreSQL."""
+
+import os
+
+import pytest
+
+from knarr_pbem.config import Config
+from knarr_pbem.play.service import Service
+from tests.support import databases
+
+
+@pytest.fixture(autouse=True)
+def _no_settings_from_outside(monkeypatch):
+    for name in list(os.environ):
+        if name.startswith("KNARR_") and not name.startswith("KNARR_TEST_"):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def database_url(tmp_path):
+    with databases.empty(tmp_path, os.environ.get("KNARR_TEST_POSTGRES")) as url:
+        yield url
+
+
+@pytest.fixture
+def make_service(tmp_path, database_url):
+    """Each call opens the same install, as another process would, with these settings."""
+    opened = []
+
+    def make(**settings):
+        # No search, and a frozen clock may jump a day without that being an outage.
+        usual = {"autopilot_seconds": 0, "outage_seconds": 86400}
+        opened.append(
+            Service(Config(**{"data_dir": tmp_path, "database_url": database_url} | usual | settings))
+        )
+        return opened[-1]
+
+    yield make
+    for service in opened:
+        service.close()
+
+
+@pytest.fixture
+def service(make_service):
+    return make_service()
+
+
+def pytest_sessionfinish(session):
+    skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
+    if skipped and os.environ.get("CI"):
+        print("\nNo test may skip in CI.")
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -1,0 +1,86 @@
+"""Start and play games without pages or mail."""
+
+import hashlib
+
+from sqlmodel import select
+
+from knarr_pbem import games
+from knarr_pbem.play import access, creating, delivery, moves, sweeps
+from knarr_pbem.play.creating import Player, Setup
+from knarr_pbem.play.pace import HOUR, Pace
+from knarr_pbem.play.sight import exported, sight
+from knarr_pbem.play.table import reading, writing
+from knarr_pbem.store.tables.mail import Notice
+
+ANN, BO, CY, DI = (f"{name} <{name.lower()}@example.com>" for name in ("Ann", "Bo", "Cy", "Di"))
+PLAIN = Pace(48 * HOUR)
+
+
+def seed_of(number):
+    return hashlib.sha256(str(number).encode()).digest()
+
+
+def start(service, players=(ANN, BO), *, game=games.DEFAULT, pace=PLAIN, seed=1, name="", **options):
+    """A game with a fixed deal, and the players seated in the order given."""
+    setup = Setup.parse(game, {key: [value] for key, value in options.items()}, pace, name)
+    with service.db.write() as tx:
+        return creating.deal(tx, setup, [Player.parse(p) for p in players], "en", seed=seed_of(seed)).id
+
+
+def see(service, game_id, seat=None):
+    with reading(service, game_id) as table:
+        return sight(table, None if seat is None else table.seats[seat])
+
+
+def log(service, game_id):
+    with reading(service, game_id) as table:
+        return table.log()
+
+
+def export(service, game_id):
+    with reading(service, game_id) as table:
+        return exported(table).encode()
+
+
+def seat_pass(service, game_id, seat):
+    with reading(service, game_id) as table:
+        return access.issue(table, table.seats[seat])
+
+
+def submit(service, game_id, seat, turn=None, *, decision=None, via="form"):
+    """Play these moves, or the suggested turn."""
+    seen = see(service, game_id, seat)
+    with writing(service, game_id) as table:
+        return moves.submit(
+            table,
+            table.seats[seat],
+            decision or seen.decision or "",
+            turn or seen.suggestions()[0].moves,
+            via,
+        )
+
+
+def play_on(service, game_id, entries=None):
+    """Play the suggested turns to the end, or until the log is this long."""
+    while (seen := see(service, game_id)).to_act and (entries is None or seen.entries < entries):
+        seat = seen.to_act[0]
+        submit(service, game_id, seat.number, via="bot" if seat.bot else "form")
+
+
+def sweep(service):
+    while sweeps.deadlines(service):
+        pass
+
+
+def notices(service, kind=None):
+    with service.db.read() as tx:
+        return [
+            notice for notice in tx.exec(select(Notice).order_by(Notice.id)) if kind in (None, notice.kind)
+        ]
+
+
+def mailed(service, game_id):
+    """Act as if the turn mails had gone out: until then, the clocks wait."""
+    with writing(service, game_id) as table:
+        for seat in table.deciding:
+            delivery.sent(table, seat, seat.spell)
