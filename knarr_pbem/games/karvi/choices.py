@@ -1,0 +1,186 @@
+"""Moves as buttons: a label, and a preview of what they cost and give."""
+
+from collections.abc import Sequence
+
+from knarr_pbem.games.contract import Event, Move
+from knarr_pbem.games.guide import Choice
+from knarr_pbem.games.karvi import cards, crew, foresight, narration, pieces, ring, sea, words
+from knarr_pbem.games.karvi.table import Table
+from knarr_pbem.games.karvi.vocabulary import Step
+from knarr_pbem.i18n import N_, _
+
+_PLAIN = {
+    "look": N_("Look through the pile"),
+    "place": N_("Place the stone"),
+    "bonus": N_("Take the bonus first"),
+    "act": N_("Take the action first"),
+    "skip": N_("Skip this"),
+    "end": N_("End your turn"),
+}
+_WITH_AN_ITEM = {
+    "keep": N_("Keep %(item)s"),
+    "build": N_("Build %(item)s"),
+    "cover": N_("Cover %(item)s"),
+    "play": N_("Play %(item)s"),
+    "discard": N_("Discard %(item)s"),
+    "trade": N_("Trade for %(item)s"),
+    "raid": N_("Raid %(item)s"),
+    "pick": N_("Pick %(item)s"),
+}
+_WITH_A_PLACE = {
+    "sail": N_("Sail to %(place)s"),
+    "voyage": N_("Extra voyage to %(place)s"),
+    "push": N_("Push the ship to %(place)s"),
+}
+_WITH_A_WARRIOR = {
+    "heal": N_("Heal warrior %(number)d"),
+    "double": N_("Double warrior %(number)d"),
+    "injure": N_("Injure warrior %(number)d"),
+}
+# The label of these already says all that happens.
+_NO_PREVIEW = ("take", "pay", "beer", "train", "heal", "drink", "push", "gold")
+
+
+def choice(t: Table, moves: Sequence[Move]) -> Choice:
+    outlook = foresight.foresee(t, moves)
+    labels = [label(table, move) for table, move in zip(outlook.before, moves, strict=False)]
+    labels += [_(_PLAIN["end"]) if move == "end" else move for move in moves[len(labels) :]]
+    if len(labels) > 1 and moves[-1] == "end":
+        labels.pop()
+    return Choice(tuple(moves), " · ".join(labels), _preview(t, moves, outlook))
+
+
+def label(t: Table, move: Move) -> str:
+    verb, *rest = parts = move.split()
+    if verb in _PLAIN:
+        return _(_PLAIN[verb])
+    if verb in _WITH_A_PLACE:
+        place = t.map.places[rest[0]].name
+        return (
+            _("Stay at %(place)s", place=place)
+            if rest[0] == t.me.place
+            else _(_WITH_A_PLACE[verb], place=place)
+        )
+    if move in ("build tower", "build post"):
+        return _("Build a tower") if rest == ["tower"] else _("Build a trading post")
+    if verb in _WITH_AN_ITEM:
+        return _(
+            _WITH_AN_ITEM[verb], item="Francia" if rest == ["francia"] else pieces.face(t.set, rest[0]).name
+        )
+    if verb in ("die", "rest", "use", "back"):
+        return _on_the_ring(t, parts)
+    if verb in ("train", "hit", "dismiss", *_WITH_A_WARRIOR):
+        return _about_the_crew(parts)
+    return _other(t, parts)
+
+
+def _on_the_ring(t: Table, parts: list[str]) -> str:
+    back = parts[0] == "back"
+    at = (
+        (ring.behind(t, t.state.dice[t.die_index(parts[1])], t.state.steps[-1].number) or 0)
+        if back
+        else ring.position(t, parts)
+    )
+    stop, action = ring.stop_number(t, at), words.action(ring.space(t, at).action)
+    if parts[0] in ("die", "rest") and ring.is_stranded(t):
+        action = _("no action")
+    if back:
+        return _("Die %(die)s back to space %(space)d: %(action)s", die=parts[1], space=at, action=action)
+    if parts[0] == "rest":
+        return _("Rest on stop space %(space)d: %(action)s", space=stop, action=action)
+    if stop:
+        text = _("Stop space %(space)d: %(action)s", space=stop, action=action)
+    else:
+        text = _("Space %(space)d: %(action)s", space=at, action=action)
+    return f"{text} ({_('die %(die)s pays', die=parts[-1])})" if parts[-1].isalpha() else text
+
+
+def _about_the_crew(parts: list[str]) -> str:
+    verb, warrior = parts[0], crew.warrior_of(parts[1])
+    if verb == "train":
+        return f"{words.capital(words.warrior(warrior))} → {parts[3]}"
+    if verb == "dismiss":
+        return _("Dismiss: %(warrior)s", warrior=words.warrior(warrior))
+    if verb == "hit" and warrior < 0:
+        return _("Lose injured warrior %(number)d", number=-warrior)
+    return _(_WITH_A_WARRIOR["injure" if verb == "hit" else verb], number=abs(warrior))
+
+
+def _other(t: Table, parts: list[str]) -> str:
+    match parts:
+        case ["choose", number]:
+            return words.capital(words.box(cards.offered(t.state.steps[-1])[int(number) - 1]))
+        case ["take" | "pay" as verb, *goods]:
+            things = words.amounts(tuple(zip(goods[1::2], map(int, goods[::2]), strict=True)))
+            return (
+                _("Take %(things)s", things=things) if verb == "take" else _("Pay %(things)s", things=things)
+            )
+        case ["beer", *shares]:
+            return words.capital(", ".join(_beer_for(int(share[1]), share[0]) for share in shares))
+        case ["gold", what, *die]:
+            thing = _beer_for(1, die[0]) if die else words.amount(what.replace("provision", "provisions"), 1)
+            return f"{words.amount('gold', 1)} → {thing}"
+        case ["buy", action, die]:
+            return (
+                f"{words.capital(words.effect(Step(f'{action}-action')))} ({_('die %(die)s pays', die=die)})"
+            )
+        case ["turn", die, face]:
+            return _("Turn die %(die)s to %(number)s", die=die, number=face)
+        case ["draw", deck]:
+            return _("Draw %(cards)s", cards=words.amount(f"{deck}-cards", 1))
+        case ["unload", number]:
+            return _("Pay %(things)s", things=words.amount("provisions", int(number)))
+    return words.capital(_("die %(die)s pays", die=parts[1]))
+
+
+def _beer_for(number: int, die: str) -> str:
+    return _("%(beer)s for die %(die)s", beer=words.amount("beer", number), die=die)
+
+
+def _preview(t: Table, moves: Sequence[Move], outlook: foresight.Outlook) -> str:
+    verb, *rest = moves[0].split()
+    alone = len(moves) == 1
+    if alone and verb in _NO_PREVIEW:
+        return ""
+    notes = narration.changes(outlook.events) + [note for e in outlook.events if (note := _remark(e, alone))]
+    if outlook.after is not None and verb in ("sail", "voyage") and alone:
+        notes += _sights(t, rest[0])
+    text = words.capital(", ".join(notes))
+    if alone and verb in _WITH_AN_ITEM and rest[0][0].isupper() and outlook.before:
+        face = pieces.face(t.set, rest[0])
+        if verb in ("keep", "discard", "cover"):
+            return face.full
+        if (
+            verb == "pick"
+            and outlook.after is not None
+            and len(outlook.after.state.steps) < len(t.state.steps)
+        ):
+            return text or face.full
+        return f"{words.capital(face.text)}. {text}".strip()
+    return text
+
+
+def _remark(event: Event, alone: bool) -> str:
+    match event["type"]:
+        case "look":
+            return _("only you see it; you then keep one, and cannot take this back") if alone else ""
+        case "draw":
+            return "+" + words.amount(f"{event['deck']}-cards", 1)
+        case "cover":
+            return _("%(item)s no longer has an effect", item=event["item"])
+    return ""
+
+
+def _sights(t: Table, place: str) -> list[str]:
+    """What there is to do at the end of a voyage."""
+    notes = [_("another ship is there")] if place != t.me.place and sea.in_the_way(t, place) else []
+    if sea.can_look(t, place):
+        kind = t.state.kinds[place]
+        trade = t.set.kinds[kind][0] in t.set.trade_tiles
+        message = N_("a trade tile to keep (%(kind)s)") if trade else N_("a raid tile to keep (%(kind)s)")
+        notes.append(_(message, kind=words.name(kind)))
+    if sea.can_build(t, place):
+        spot = t.map.places[place]
+        points = words.amount("points", spot.plots[len(t.state.plots.get(place, ()))])
+        notes.append(_("a site (%(building)s) for %(points)s", building=words.name(spot.site), points=points))
+    return notes if sea.visits(t, place) else [*notes, _("nothing to do there now")]

@@ -1,0 +1,41 @@
+"""`knarr-pbem components`."""
+
+import codecs
+from typing import BinaryIO
+
+import click
+
+from knarr_pbem.games.karvi import setfile
+
+
+@click.group()
+def components() -> None:
+    """Write and check a component set for Karvi."""
+
+
+@components.command()
+@click.argument("file", type=click.File("rb"))
+def check(file: BinaryIO) -> None:
+    """Name each mistake in FILE, with its line and key. Exits with 1 if there is one."""
+    try:
+        data = setfile.load(_text(file.read(setfile.MAX_SIZE + 1)))
+    except setfile.BadSet as bad:
+        click.echo("\n".join(bad.mistakes))
+        raise click.exceptions.Exit(1) from None
+    click.echo(f"{data['name']}: no mistakes found.")
+
+
+@components.command()
+def practice() -> None:
+    """Print the practice set, as a starting point for your own."""
+    click.echo(setfile.practice_text().encode(), nl=False)
+
+
+def _text(raw: bytes) -> str:
+    if len(raw) > setfile.MAX_SIZE:
+        raise setfile.BadSet([setfile.too_large()])
+    try:
+        return raw.decode("utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8")
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise setfile.BadSet([f"Line {line}: this is not UTF-8 text. Save the file as UTF-8."]) from None

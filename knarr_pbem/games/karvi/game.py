@@ -1,0 +1,69 @@
+"""The title: its option, its commands, and its rules for a component set."""
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+from knarr_pbem.games.contract import Game, Option, OptionError, Options
+from knarr_pbem.games.karvi import schema, setfile
+from knarr_pbem.games.karvi.guide import practice_notice
+from knarr_pbem.games.karvi.rules import KarviRules
+from knarr_pbem.i18n import _
+
+if TYPE_CHECKING:
+    import click
+
+
+class Karvi(Game):
+    name = "karvi"
+    title = "Karvi"
+    players = range(2, 5)
+
+    def blurb(self) -> str:
+        pitch = _("A longer game of sailing, trading and raiding, in which the rearmost die moves next.")
+        return f"{pitch} {practice_notice()}"
+
+    def options(self) -> Sequence[Option]:
+        text = _("If you own the box, a TOML file with its values. Without one, the practice set is used.")
+        return (Option("components", _("Component set"), text, file=True),)
+
+    def configure(self, given: Mapping[str, Sequence[str]]) -> Options:
+        for name in given.keys() - {"components"}:
+            raise OptionError(_("Karvi has no option “%(name)s”.", name=name))
+        texts = given.get("components", ())
+        if len(texts) > 1:
+            raise OptionError(_("Give only one component set."))
+        return {"components": setfile.load(texts[0]) if texts else json.loads(_practice())}
+
+    def rules(self, options: Options, revision: int) -> KarviRules:
+        if revision != self.revision:
+            raise OptionError(_("This release does not know revision %(number)s of Karvi.", number=revision))
+        if not isinstance(options, dict) or options.keys() != {"components"}:
+            raise OptionError(_("A game of Karvi needs its component set, and no other option."))
+        try:
+            text = json.dumps(options["components"], ensure_ascii=False, separators=(",", ":"))
+        except (TypeError, ValueError, RecursionError):
+            raise setfile.BadSet([_("It must be a table of keys and values.")]) from None
+        if len(text) > 2 * setfile.MAX_SIZE:
+            raise setfile.BadSet([setfile.too_large()])
+        return _rules(text)
+
+    def commands(self) -> Sequence["click.Command"]:
+        from knarr_pbem.games.karvi.commands import components
+
+        return (components,)
+
+
+@cache
+def _practice() -> str:
+    return json.dumps(setfile.load(setfile.practice_text()))
+
+
+@lru_cache(maxsize=16)
+def _rules(text: str) -> KarviRules:
+    # Every request asks for its game's rules, and nearly all games share one set.
+    try:
+        return KarviRules(schema.read(json.loads(text)))
+    except schema.Unsound as unsound:
+        raise setfile.BadSet([setfile.describe(mistake) for mistake in unsound.mistakes]) from None

@@ -1,0 +1,257 @@
+"""A view laid out and worded for the page, the mail and the text summary."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from knarr_pbem.games.contract import Json
+from knarr_pbem.games.karvi import actions, foresight, pieces, ring, sea, words
+from knarr_pbem.games.karvi.components import STOP_SPACES, Components, Place
+from knarr_pbem.games.karvi.pieces import Face
+from knarr_pbem.games.karvi.state import Die
+from knarr_pbem.games.karvi.table import Table
+from knarr_pbem.games.karvi.views import View
+from knarr_pbem.games.karvi.vocabulary import DECKS, Action
+from knarr_pbem.i18n import _, listing
+
+# The ring is a frame around its centre: the stop area on top, then clockwise.
+WIDTH, ROW, END_ROW, SIDE = 360, 34, 72, 132
+_ICONS = {
+    **{word: word for word in ("fur", "silver", "gold", "goods", "provisions", "points", "beer")},
+    **{word: word for word in ("warrior", "steps", "heal")},
+    **{
+        f"{word}-action": word
+        for word in ("beer", "provisions", "income", "upgrade", "trade", "raid", "locked")
+    },
+    "draw": "card",
+    "trade-card": "card",
+    "move": "ship",
+}
+
+
+class Glyph(NamedTuple):
+    icon: str  # or "" for the stroke between two boxes
+    text: str
+
+
+class Cell(NamedTuple):
+    number: int
+    text: str
+    cost: int
+    glyphs: list[Glyph]
+    blocked: bool
+    dice: list[Die]
+    box: tuple[int, int, int, int]  # x, y, width, height
+    line: str
+
+
+class Spot(NamedTuple):
+    key: str
+    place: Place
+    x: int
+    y: int
+    icon: str
+    tiles: int | None
+    caption: str
+    ships: list[int]
+    builders: list[int]
+    line: str
+
+
+class Seat:
+    def __init__(self, t: Table, view: View, name: str) -> None:
+        self.t, self.name, self.index = t, name, t.seat
+        self.player: Json = view["players"][t.seat]
+        self.own = view["seat"] == t.seat
+        self.acting = view["actor"] == t.seat and not view["over"]
+        self.hand = self._faces(self.player["hand"] or ())
+        self.values = {"beer": actions.beer_value(t), "provisions": actions.provision_value(t)}
+
+    def _faces(self, keys: Sequence[str]) -> list[Face]:
+        return [pieces.face(self.t.set, key) for key in keys if key]
+
+    @cached_property
+    def groups(self) -> list[tuple[str, list[Face]]]:
+        """Its tiles and stones: those collected, those built, and those still to build."""
+        t, player = self.t, self.player
+        built = self._faces([*player["ship"], *player["runes"], player["stone"]])
+        unbuilt = [face._replace(cost=actions.build_cost(t, face.key)) for face in self._faces(t.me.unbuilt)]
+        return [
+            (_("Collected"), self._faces(player["collected"])),
+            (_("Built"), [face._replace(needs=()) for face in built]),
+            (_("Not yet built"), unbuilt),
+        ]
+
+    @property
+    def stock(self) -> str:
+        return ", ".join(words.amount(it, self.player[it]) for it in ("fur", "silver", "gold", "provisions"))
+
+    @property
+    def crew_line(self) -> str:
+        crew = ", ".join(map(words.warrior, reversed(self.player["crew"]))) or "–"
+        return _("Crew (strength %(number)d): %(crew)s", number=self.t.me.strength, crew=crew)
+
+    @property
+    def whereabouts(self) -> str:
+        place = _("Ship at %(place)s.", place=self.t.map.places[self.player["place"]].name)
+        pushed = [_("It was pushed there, and may use the place without sailing.")] * self.player["displaced"]
+        charted = [_("The yellow area is open.")] * sea.has_map(self.t, self.t.me)
+        return " ".join([place, *pushed, *charted])
+
+    @property
+    def tracks(self) -> str:
+        done = words.amounts(tuple((it, self.t.count(it)) for it in ("trades", "raids", "posts", "towers")))
+        return f"{done}. {self.abilities}"
+
+    @property
+    def abilities(self) -> str:
+        return _(
+            "Beer value %(beer)d, provision value %(provisions)d. Ready to build: %(buildings)s.",
+            buildings=words.amounts(tuple((f"{it}s", self.t.me.available(it)) for it in ("post", "tower"))),
+            **self.values,
+        )
+
+    @property
+    def cards(self) -> str:
+        held, played = len(self.player["backs"]), len(self.player["played"])
+        return _("Cards in hand: %(held)d. Cards played: %(played)d.", held=held, played=played)
+
+    def track(self, which: str) -> list[Face]:
+        return self._faces(self.player[which])
+
+
+class Scene:
+    def __init__(self, components: Components, view: View, names: Sequence[str]) -> None:
+        self.view, self.names = view, names
+        # Only what the view itself holds is read from this re-deal.
+        self.t = foresight.table_of(components, view)
+        self.round = _("Round %(number)d of %(rounds)d", number=view["round"], rounds=view["rounds"])
+        self.dice = sorted(self.t.state.dice, key=lambda die: (die.at, -die.height))
+        self.moving = None if view["over"] else self.t.state.dice[view["die"]]
+        self.looking = [pieces.face(components, key) for key in view["looking"] or ()]
+        self.display = [pieces.face(components, key) for key in view["display"]]
+        self.down = (len(components.ring) - STOP_SPACES + 1) // 2
+        self.ring_height = 2 * END_ROW + self.down * ROW
+
+    @cached_property
+    def seats(self) -> list[Seat]:
+        """The viewer's own first."""
+        order = sorted(range(len(self.names)), key=lambda seat: seat != self.view["seat"])
+        return [Seat(Table(self.t.set, self.t.state, seat), self.view, self.names[seat]) for seat in order]
+
+    @property
+    def decks(self) -> str:
+        counts = [(f"{deck}-cards", self.view["decks"][deck]) for deck in DECKS]
+        return _(
+            "Left to draw: %(cards)s.",
+            cards=words.amounts((*counts, ("trade-cards", self.view["trade_deck"]))),
+        )
+
+    def where(self, die: Die) -> str:
+        stop = ring.stop_number(self.t, die.at)
+        if not stop:
+            return _("space %(space)d", space=die.at)
+        return (
+            _("stop space %(space)d", space=stop)
+            if die.at <= 0
+            else _("resting on stop space %(space)d", space=stop)
+        )
+
+    def die_line(self, die: Die) -> str:
+        beer = words.amount("beer", die.beer)
+        return _(
+            "%(name)s, die %(die)s: %(beer)s, %(where)s",
+            name=self.names[die.seat],
+            die=die.letter,
+            beer=beer,
+            where=self.where(die),
+        )
+
+    @cached_property
+    def ring(self) -> list[Cell]:
+        return [self._cell(at) for at in range(1, len(self.t.set.ring) + 1)]
+
+    @cached_property
+    def stop(self) -> list[Cell]:
+        return [self._cell(len(self.t.set.ring) + number) for number in range(1, STOP_SPACES + 1)]
+
+    def _cell(self, at: int) -> Cell:
+        t = self.t
+        space, stop, blocked = ring.space(t, at), ring.stop_number(t, at), ring.is_blocked(t, at)
+        dice = [
+            die
+            for die in reversed(self.dice)
+            if (ring.stop_number(t, die.at) == stop if stop else die.at == at)
+        ]
+        text = _("blocked") if blocked else words.action(space.action)
+        owners = "".join(f" [{self.names[die.seat]} {die.letter}]" for die in dice)
+        line = f"{stop or at}. {text}" + ("" if blocked else f" ({words.amount('beer', space.cost)}){owners}")
+        return Cell(stop or at, text, space.cost, _glyphs(space.action), blocked, dice, self._box(at), line)
+
+    def _box(self, at: int) -> tuple[int, int, int, int]:
+        length, narrow = len(self.t.set.ring), WIDTH // STOP_SPACES
+        if at > length:
+            return ((at - length - 1) * narrow, 0, narrow, END_ROW)
+        if at <= self.down:
+            return (WIDTH - SIDE, END_ROW + (at - 1) * ROW, SIDE, ROW)
+        if at <= self.down + STOP_SPACES:
+            return (WIDTH - (at - self.down) * narrow, self.ring_height - END_ROW, narrow, END_ROW)
+        # With an odd number of spaces the left side has one fewer, each a little taller.
+        tall = self.down * ROW // (length - self.down - STOP_SPACES)
+        return (0, END_ROW + (length - at) * tall, SIDE, tall)
+
+    @cached_property
+    def spots(self) -> list[Spot]:
+        return [self._spot(key, place) for key, place in self.t.map.places.items()]
+
+    @property
+    def routes(self) -> list[tuple[Spot, Spot, bool]]:
+        spots = {spot.key: spot for spot in self.spots}
+        return [(spots[a], spots[b], yellow) for (a, b), yellow in self.t.map.routes.items() if a < b]
+
+    def _spot(self, key: str, place: Place) -> Spot:
+        view, t = self.view, self.t
+        builders, pile = view["plots"].get(key, []), view["piles"].get(key)
+        ships = [seat for seat, player in enumerate(view["players"]) if player["place"] == key]
+        icon, count, caption = "home" if place.home else "chart" if place.map_spot else "", None, ""
+        facts = [_("yellow area")] * place.yellow
+        if place.site:
+            free = place.plots[len(builders) :]
+            icon, caption = place.site, "·".join(map(str, free))
+            facts.append(
+                _(
+                    "site (%(building)s), points: %(plots)s",
+                    building=words.name(place.site),
+                    plots=caption or "–",
+                )
+            )
+            facts += [_("built by %(names)s", names=listing(self.names[seat] for seat in builders))] * bool(
+                builders
+            )
+        if key in view["stones"]:
+            facts.append(_("special rune stones: %(number)d", number=view["stones"][key]))
+        if pile:
+            icon = "trade" if t.set.kinds[pile["kind"]][0] in t.set.trade_tiles else "raid"
+            count, caption = pile["count"], words.name(pile["kind"])
+            facts.append(
+                _("trade tiles (%(kind)s): %(number)d", kind=caption, number=count)
+                if icon == "trade"
+                else _("raid tiles (%(kind)s): %(number)d", kind=caption, number=count)
+            )
+        facts += [_("ships: %(names)s", names=listing(self.names[seat] for seat in ships))] * bool(ships)
+        neighbours = ", ".join(t.map.places[b].name for a, b in t.map.routes if a == key)
+        facts.append(_("next to %(places)s", places=neighbours))
+        x, y = 16 + round(place.x * 3.28), 24 + round(place.y * 4.1)
+        return Spot(
+            key, place, x, y, icon, count, caption, ships, builders, f"{place.name}: {'; '.join(facts)}"
+        )
+
+
+def _glyphs(action: Action) -> list[Glyph]:
+    glyphs = []
+    for box in action:
+        glyphs.append(Glyph("", "/"))
+        for step in box.effects:
+            number = str(step.number or "") + "×" * (step.word == "points" and bool(step.what))
+            glyphs.append(Glyph(_ICONS.get(step.word, "other"), number))
+    return glyphs[1:]
