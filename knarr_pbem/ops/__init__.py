@@ -1,0 +1,1 @@
+"""Running an install: backups, audits, repairs, keys, health and logs."""
