@@ -1,0 +1,60 @@
+"""The `knarr-pbem` command. A module is imported only for the command that is run."""
+
+import importlib
+import io
+import sys
+
+import click
+
+from knarr_pbem import games
+from knarr_pbem.cli.common import explained
+
+# The command's name, and where it is in this package.
+COMMANDS = {
+    "serve": "serving:serve",
+    "worker": "serving:worker",
+    "new": "starting:new",
+    "show": "tables:show",
+    "export": "tables:export",
+    "extend": "tables:extend",
+    "pause": "tables:pause",
+    "resume": "tables:resume",
+    "cancel": "tables:cancel",
+    "verify": "checking:verify",
+    "replay": "checking:replay",
+    "arena": "arena:arena",
+}
+
+
+def _games_commands() -> dict[str, click.Command]:
+    return {str(command.name): command for name in games.names() for command in games.find(name).commands()}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*COMMANDS, *_games_commands()]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return _games_commands().get(cmd_name)
+        module, name = COMMANDS[cmd_name].split(":")
+        command: click.Command = getattr(importlib.import_module(f"{__name__}.{module}"), name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        with explained():
+            return super().invoke(ctx)
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
+@click.version_option(package_name="knarr-pbem")
+def main() -> None:
+    """Board games by email, with a log that anyone can check.
+
+    Settings come from config.toml, or the file that KNARR_CONFIG names, and from KNARR_* variables.
+    """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A terminal that cannot show a player's name is no reason to fail.
+        sys.stdout.reconfigure(errors="replace")

@@ -1,0 +1,75 @@
+"""The commands that keep running."""
+
+import signal
+import sys
+import threading
+from types import FrameType
+
+import click
+import waitress
+
+from knarr_pbem import scheduler, web
+from knarr_pbem.cli.common import open_service
+from knarr_pbem.ops import logs
+from knarr_pbem.play import credits
+from knarr_pbem.play.service import Service
+
+# Waitress buffers a body before the app sees it. The app's own limits are lower.
+_LARGEST_BODY = 4 * 1024 * 1024
+
+
+@click.command()
+@click.option(
+    "--port", type=click.IntRange(1, 65535), help="Instead of the configured port, 8000 by default."
+)
+def serve(port: int | None) -> None:
+    """Serve the pages and run the scheduler."""
+    service = _open(**({"port": port} if port else {}))
+    config = service.config
+    try:
+        server = waitress.create_server(
+            web.create_app(service),
+            host=config.listen,
+            port=config.port,
+            threads=8,
+            ident="knarr-pbem",
+            max_request_body_size=_LARGEST_BODY,
+            # The app decides what proxy headers mean, and the local mailbox must see them to refuse them.
+            clear_untrusted_proxy_headers=False,
+        )
+    except (OSError, ValueError) as error:
+        raise click.ClickException(f"cannot listen on {config.listen} port {config.port}: {error}") from error
+    # A search and a request share the interpreter. A request must not wait 5 ms for it after each query.
+    sys.setswitchinterval(0.0005)
+    signal.signal(signal.SIGTERM, _exit)
+    with scheduler.running(service):
+        click.echo(f"Serving at {config.url}/", err=True)
+        if config.local_mailbox:
+            click.echo(f"No smtp_url is set, so mail goes to {config.url}/mailbox", err=True)
+        # On SystemExit or Ctrl-C, this returns once the requests in hand are answered.
+        server.run()
+
+
+@click.command()
+def worker() -> None:
+    """Run the scheduler alone, beside wsgi.py."""
+    service = _open()
+    stopping = threading.Event()
+    for stop in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(stop, lambda _number, _frame: stopping.set())
+    with scheduler.running(service):
+        click.echo("The scheduler is running.", err=True)
+        stopping.wait()
+
+
+def _open(**overrides: object) -> Service:
+    service = open_service(**overrides)
+    service.config.check_servable()
+    logs.configure(service.config.log_level)
+    # The time since the last stop must be on record before any move is charged for it.
+    credits.beat(service)
+    return service
+
+
+def _exit(_number: int, _frame: FrameType | None) -> None:
+    raise SystemExit(0)

@@ -1,0 +1,126 @@
+"""The operator's commands on one game. Whatever they change is an entry that all can read."""
+
+import json
+from datetime import datetime
+
+import click
+
+from knarr_pbem.cli.common import game_id, open_service
+from knarr_pbem.i18n import duration, moment
+from knarr_pbem.log import story
+from knarr_pbem.log.entries import timestamp
+from knarr_pbem.play import endings, timing
+from knarr_pbem.play.pace import seconds
+from knarr_pbem.play.sight import Sight, exported, sight
+from knarr_pbem.play.table import reading, writing
+
+_game = click.argument("game", metavar="ID", type=game_id)
+
+
+@click.command()
+@_game
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def show(game: str, as_json: bool) -> None:
+    """Print a game's public table."""
+    service = open_service()
+    with reading(service, game) as table:
+        seen = sight(table, None)
+    if as_json:
+        click.echo(json.dumps(_facts(seen), indent=2))
+        return
+    title = f"{seen.game.title}: {seen.name}" if seen.name else seen.game.title
+    lines = [f"{title} ({seen.status}, turn {seen.turn.number}, {seen.entries} entries)", seen.guide.caveat()]
+    lines.append(service.links.table_url(seen.id))
+    if seen.result:
+        lines.append(story.outcome(seen.result["winners"], seen.names))
+    if seen.set_aside:
+        lines.append("Set aside: see `knarr-pbem audit`.")
+    if seen.paused_until:
+        lines.append(f"Paused until {moment(seen.paused_until, None)}.")
+    for seat in seen.to_act:
+        by = f", by {moment(seat.deadline, None, seconds=True)}" if seat.deadline else ""
+        lines.append(f"To act: {seat.name}{by}")
+    lines += [f"Mail to {seat.name}: {seat.mail_trouble}" for seat in seen.seats if seat.mail_trouble]
+    for section in seen.guide.summary(seen.view, seen.names):
+        lines += [f"\n{section.title}", *(f"  {line}" for line in section.lines)]
+    click.echo("\n".join(filter(None, lines)))
+
+
+@click.command()
+@_game
+def export(game: str) -> None:
+    """Print a game's log, as JSON Lines."""
+    with reading(open_service(), game) as table:
+        click.echo(exported(table).encode(), nl=False)
+
+
+@click.command()
+@_game
+@click.argument("time")
+def extend(game: str, time: str) -> None:
+    """Give whoever must decide more time, such as 12h."""
+    with writing(open_service(), game) as table:
+        for decision in {seat.decision for seat in table.deciding if seat.spell} or {""}:
+            timing.extend(table, None, decision or "", seconds(time))
+    click.echo(f"Extended by {duration(seconds(time))}.")
+
+
+@click.command()
+@_game
+@click.argument("time", default="7d")
+def pause(game: str, time: str) -> None:
+    """Stop a game's clocks, for 7d or the given time."""
+    with writing(open_service(), game) as table:
+        timing.pause(table, None, seconds(time))
+    click.echo(f"Paused for {duration(seconds(time))}.")
+
+
+@click.command()
+@_game
+def resume(game: str) -> None:
+    """End a game's pause."""
+    with writing(open_service(), game) as table:
+        timing.resume(table, None)
+    click.echo("Resumed.")
+
+
+@click.command()
+@_game
+def cancel(game: str) -> None:
+    """End a game for good, with no result."""
+    with writing(open_service(), game) as table:
+        endings.cancel(table)
+    click.echo("Cancelled. The seed is revealed, and every player is mailed.")
+
+
+def _facts(seen: Sight) -> dict[str, object]:
+    return {
+        "id": seen.id,
+        "game": seen.game.name,
+        "name": seen.name,
+        "status": seen.status,
+        "entries": seen.entries,
+        "turn": seen.turn.number,
+        "to_act": [seat.number for seat in seen.to_act],
+        "paused_until": _time(seen.paused_until),
+        "set_aside": seen.set_aside,
+        "commitment": seen.commitment,
+        "result": seen.result,
+        "seats": [
+            {
+                "name": seat.name,
+                "bot": seat.bot,
+                "presence": seat.presence,
+                "points": seat.points,
+                "deadline": _time(seat.deadline),
+                "due": _time(seat.due),
+                "mail_trouble": seat.mail_trouble,
+            }
+            for seat in seen.seats
+        ],
+        "view": seen.view,
+    }
+
+
+def _time(when: datetime | None) -> str | None:
+    return timestamp(when) if when else None
