@@ -75,6 +75,21 @@ def _create_tables() -> None:
     op.create_index("ix_game_think_at", "game", ["think_at"])
     op.create_index("ix_game_wake_at", "game", ["wake_at"])
     op.create_table(
+        "local_mail",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("notice_key", sa.String(), nullable=False),
+        sa.Column("person_id", sa.String(), nullable=True),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("recipient", sa.String(), nullable=False),
+        sa.Column("subject", sa.String(), nullable=False),
+        sa.Column("preview", sa.String(), nullable=False),
+        sa.Column("link", sa.String(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.Column("html", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_local_mail"),
+    )
+    op.create_index("ix_local_mail_notice_key", "local_mail", ["notice_key"])
+    op.create_table(
         "notice",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("key", sa.String(), nullable=False),
@@ -87,15 +102,24 @@ def _create_tables() -> None:
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("status", sa.String(), nullable=False),
         sa.Column("next_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("lease", sa.String(), nullable=True),
         sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("tried_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("sent_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("error", sa.String(), nullable=False),
+        sa.Column("message_id", sa.String(), nullable=True),
+        sa.Column("address_hash", sa.String(), nullable=True),
+        sa.Column("epoch", sa.String(), nullable=True),
+        sa.Column("decision", sa.String(), nullable=True),
+        sa.Column("offered", sa.JSON(), nullable=True),
         sa.PrimaryKeyConstraint("id", name="pk_notice"),
         sa.UniqueConstraint("key", name="uq_notice_key"),
     )
-    op.create_index("ix_notice_game_id", "notice", ["game_id"])
-    op.create_index("ix_notice_next_at", "notice", ["next_at"])
+    op.create_index("ix_notice_channel_next_at_id", "notice", ["channel", "next_at", "id"])
+    op.create_index("ix_notice_game_id_seat", "notice", ["game_id", "seat"])
     op.create_index("ix_notice_person_id", "notice", ["person_id"])
+    op.create_index("ix_notice_status", "notice", ["status"])
+    op.create_index("ix_notice_tried_at", "notice", ["tried_at"])
     op.create_table(
         "outage",
         sa.Column("ended_at", sa.DateTime(timezone=True), nullable=False),

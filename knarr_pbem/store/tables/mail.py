@@ -1,8 +1,9 @@
-"""Mail going out and coming in."""
+"""Mail going out."""
 
 from datetime import datetime
 from typing import Any
 
+from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 
 from knarr_pbem.store.tables.base import json_field, new_id
@@ -12,20 +13,47 @@ class Notice(SQLModel, table=True):
     """Something that someone must be told. It is put into words when it is sent."""
 
     __tablename__ = "notice"
+    __table_args__ = (Index(None, "channel", "next_at", "id"), Index(None, "game_id", "seat"))
 
     id: int | None = Field(default=None, primary_key=True)
     key: str = Field(default_factory=lambda: new_id(16), unique=True)  # unlike ids, never used again
     kind: str
     channel: str = "mail"  # or webhook
-    game_id: str | None = Field(default=None, index=True)
+    game_id: str | None = None
     seat: int | None = None
     # None for a table's webhook.
     person_id: str | None = Field(default=None, index=True)
     data: dict[str, Any] = json_field(default_factory=dict, nullable=False)
     created_at: datetime
 
-    status: str = "pending"  # pending, sent, dropped or failed
-    next_at: datetime | None = Field(default=None, index=True)  # set while it is pending
+    status: str = Field(default="pending", index=True)  # pending, sent, dropped or failed
+    next_at: datetime | None = None  # set while it is pending
+    lease: str | None = None  # who is sending it, until `next_at`
     attempts: int = 0
+    tried_at: datetime | None = Field(default=None, index=True)
     sent_at: datetime | None = None
     error: str = ""
+
+    # Fixed before the first attempt and never changed, so a reply or a bounce means what was mailed.
+    message_id: str | None = None
+    address_hash: str | None = None  # the SHA-256 of the recipient's address key
+    epoch: str | None = None
+    decision: str | None = None
+    offered: list[list[str]] | None = json_field()
+
+
+class LocalMail(SQLModel, table=True):
+    """A mail on the local mailbox page."""
+
+    __tablename__ = "local_mail"
+
+    id: int | None = Field(default=None, primary_key=True)
+    notice_key: str = Field(index=True)
+    person_id: str | None = None
+    at: datetime
+    recipient: str
+    subject: str
+    preview: str
+    link: str
+    text: str
+    html: str
