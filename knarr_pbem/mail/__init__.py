@@ -1,0 +1,1 @@
+"""Compose, send and receive."""
