@@ -1,0 +1,127 @@
+"""What a view needs of its request: the service, the reader's language, cookies, and a page to answer with."""
+
+from contextlib import ExitStack
+from datetime import timedelta
+from urllib.parse import urlencode
+
+from flask import Flask, Response, current_app, g, request, url_for
+from werkzeug.exceptions import Forbidden
+
+from knarr_pbem import i18n, templating
+from knarr_pbem.play.service import Service
+from knarr_pbem.web import assets
+
+_LANGUAGE_COOKIE = "language"
+_COOKIE_LIFE = timedelta(days=365)
+
+
+def install(app: Flask, installed: Service) -> None:
+    app.extensions["service"] = installed
+    app.before_request(_choose_language)
+    app.after_request(_remember_language)
+    app.teardown_request(_leave_language)
+
+
+def service() -> Service:
+    found: Service = current_app.extensions["service"]
+    return found
+
+
+def page(template: str, status: int = 200, /, **values: object) -> Response:
+    common = {
+        "url_for": url_for,
+        "asset": assets.url,
+        "root": request.script_root,
+        "languages": _language_links(),
+        "local_mailbox": service().config.local_mailbox,
+    }
+    return Response(templating.render(template, **common | values), status, mimetype="text/html")
+
+
+def message(title: str, *lines: str, status: int = 200, link: tuple[str, str] | None = None) -> Response:
+    """A page of a few sentences. `link` is a label and its URL."""
+    return page("pages/message.html", status, title=title, lines=lines, link=link)
+
+
+def see_other(url: str) -> Response:
+    return Response(status=303, headers={"Location": url})
+
+
+def field(name: str) -> str:
+    return request.form.get(name, "")
+
+
+def whole_number(text: str | None) -> int | None:
+    text = (text or "").strip()
+    return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else None
+
+
+def client_address() -> str:
+    """The visitor's IP address, as the trusted proxies report it."""
+    return request.remote_addr or ""
+
+
+def use_language(code: str) -> None:
+    """Word the rest of this request in a person's own language, unless its URL asks for another."""
+    g.setdefault("languages", ExitStack()).enter_context(i18n.language(_asked_language() or code))
+
+
+def set_cookie(response: Response, name: str, value: str) -> None:
+    """An empty value removes the cookie."""
+    response.set_cookie(
+        name,
+        value,
+        max_age=_COOKIE_LIFE if value else 0,
+        path=request.script_root or "/",
+        secure=request.is_secure,
+        httponly=True,
+        samesite="Lax",
+    )
+
+
+def guard(subject: str) -> str:
+    """The `guard` value of a form whose POST a cookie authorises. `subject` is what that cookie claims."""
+    return service().links.proof("guard", subject)
+
+
+def require_guard(subject: str) -> None:
+    refuse_cross_site()
+    if not service().links.proves("guard", subject, request.values.get("guard", "")):
+        raise Forbidden
+
+
+def refuse_cross_site() -> None:
+    """Browsers say where a request comes from. Other clients carry nobody's cookies."""
+    if request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none"):
+        raise Forbidden
+
+
+def _asked_language() -> str | None:
+    code = request.args.get("lang", "").lower()
+    return code if code in i18n.LANGUAGES else None
+
+
+def _choose_language() -> None:
+    accepted = (tag[:2].lower() for tag, quality in request.accept_languages if quality > 0)
+    wishes = (request.cookies.get(_LANGUAGE_COOKIE, ""), *accepted, service().config.language)
+    use_language(next(code for code in wishes if code in i18n.LANGUAGES))
+
+
+def _remember_language(response: Response) -> Response:
+    if code := _asked_language():
+        set_cookie(response, _LANGUAGE_COOKIE, code)
+    return response
+
+
+def _leave_language(_error: BaseException | None) -> None:
+    g.pop("languages", ExitStack()).close()
+
+
+def _language_links() -> list[tuple[str, str, str]]:
+    """Code, name and URL. The answer to a POST cannot be asked for again, so it has none."""
+    if request.method == "POST":
+        return []
+    return [
+        (code, name, "?" + urlencode(request.args.to_dict() | {"lang": code}))
+        for code, name in i18n.LANGUAGES.items()
+    ]

@@ -1,0 +1,98 @@
+"""What every request and answer passes through: the address, the size limit, headers and compression."""
+
+import gzip
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+from urllib.parse import unquote, urlsplit
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from flask import Flask, Response, current_app, request
+from werkzeug.exceptions import RequestEntityTooLarge
+from werkzeug.middleware.proxy_fix import ProxyFix
+
+from knarr_pbem.config import Config
+
+MAX_BODY = 64 * 1024
+MAX_UPLOAD = 1024 * 1024
+# The Host header as it came. `request.host` is always the configured one.
+SENT_HOST = "knarr_pbem.sent_host"
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+    "X-Robots-Tag": "noindex, nofollow",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Permissions-Policy": "camera=(), microphone=(), geolocation=()",
+}
+_WORTH_COMPRESSING = 1024
+
+View = TypeVar("View", bound=Callable[..., object])
+
+
+def install(app: Flask, config: Config) -> None:
+    inner: WSGIApplication = _at_base_url(app, config.url)
+    if config.trusted_proxies:
+        inner = ProxyFix(inner, x_for=config.trusted_proxies, x_proto=0)
+    app.wsgi_app = inner  # type: ignore[method-assign]
+    app.config.update(MAX_FORM_MEMORY_SIZE=MAX_UPLOAD, MAX_FORM_PARTS=100)
+    app.before_request(_limit_body)
+    app.after_request(_finish)
+
+
+def takes_upload(view: View) -> View:
+    """Let this view's requests be as large as `MAX_UPLOAD`."""
+    view.takes_upload = True  # type: ignore[attr-defined]
+    return view
+
+
+def accepts_gzip() -> bool:
+    return request.accept_encodings["gzip"] > 0
+
+
+def _at_base_url(app: Flask, base_url: str) -> WSGIApplication:
+    """Make every request look as if it came to the base URL, so that no URL is built from its headers."""
+    base, inner = urlsplit(base_url), app.wsgi_app
+    prefix = unquote(base.path, "latin-1") if base.path.isascii() else base.path.encode().decode("latin-1")
+
+    def routed(path: str) -> bool:
+        return bool(list(app.url_map.bind("").allowed_methods(path)))
+
+    def answer(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
+        path = environ.get("PATH_INFO", "")
+        if prefix and f"{path}/".startswith(f"{prefix}/"):
+            rest = path.removeprefix(prefix) or "/"
+            # A prefix such as /g may have been stripped already, and be the start of a route as well.
+            if routed(rest) or not routed(path):
+                path = rest
+        environ[SENT_HOST] = environ.get("HTTP_HOST", "")
+        environ.update(HTTP_HOST=base.netloc, SCRIPT_NAME=prefix, PATH_INFO=path or "/")
+        environ["wsgi.url_scheme"] = base.scheme
+        return inner(environ, start)
+
+    return answer
+
+
+def _limit_body() -> None:
+    view = current_app.view_functions.get(request.endpoint or "")
+    request.max_content_length = limit = MAX_UPLOAD if hasattr(view, "takes_upload") else MAX_BODY
+    if (request.content_length or 0) > limit:
+        raise RequestEntityTooLarge
+
+
+def _finish(response: Response) -> Response:
+    for name, value in _HEADERS.items():
+        response.headers.setdefault(name, value)
+    if request.is_secure:
+        response.headers["Strict-Transport-Security"] = "max-age=15552000"
+    if response.is_sequence and (response.content_length or 0) >= _WORTH_COMPRESSING:
+        response.vary.add("Accept-Encoding")
+        if accepts_gzip() and not response.content_encoding:
+            response.set_data(gzip.compress(response.get_data(), 4, mtime=0))
+            response.content_encoding = "gzip"
+    return response

@@ -1,0 +1,51 @@
+// Comfort for every page: the reader's time zone, countdowns, and copying a link.
+(() => {
+  "use strict";
+  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const language = () => document.documentElement.lang.replace(/^en$/, "en-GB");
+  const all = (selector) => document.querySelectorAll(selector);
+  const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60], ["second", 1]];
+
+  // The two largest units, rounded down, as the server words them.
+  function duration(seconds) {
+    const counts = UNITS.map(([unit, size], at) => [unit, Math.floor((at ? seconds % UNITS[at - 1][1] : seconds) / size)]);
+    const first = counts.findIndex(([, count]) => count);
+    const shown = first < 0 ? counts.slice(-1) : counts.slice(first, first + 2).filter(([, count]) => count);
+    return shown.map(([unit, count]) => count.toLocaleString(language(), { style: "unit", unit, unitDisplay: "long" })).join(" ");
+  }
+
+  // Counted from the server's figure, so a device whose clock is wrong still shows the truth.
+  const ends = new WeakMap();
+  function tick() {
+    for (const element of all("[data-left]")) {
+      if (!ends.has(element)) ends.set(element, Date.now() + element.dataset.left * 1000);
+      const text = duration(Math.max(0, Math.floor((ends.get(element) - Date.now()) / 1000)));
+      if (element.textContent !== text) element.textContent = text;
+    }
+  }
+
+  function prepare() {
+    for (const input of all("input[data-zone]")) input.value ||= zone;
+    for (const select of all("select[data-zone]")) {
+      if (select.value) continue;
+      // Browsers know some zones by an older name, which the list leaves out.
+      if (![...select.options].some((option) => option.value === zone)) select.add(new Option(zone, zone));
+      select.value = zone;
+    }
+    const day = { weekday: "short", day: "numeric", month: "short", year: "numeric" };
+    const format = new Intl.DateTimeFormat(language(), { ...day, hour: "2-digit", minute: "2-digit", hourCycle: "h23", timeZoneName: "short" });
+    for (const time of all("time[data-local]")) time.textContent = format.format(new Date(time.dateTime));
+    for (const button of all("button[data-copy]")) button.hidden = !navigator.clipboard;
+    tick();
+  }
+
+  document.addEventListener("click", async (event) => {
+    const button = event.target.closest("button[data-copy]");
+    if (!button) return;
+    await navigator.clipboard.writeText(button.dataset.copy);
+    button.textContent = button.dataset.copied;
+  });
+  document.addEventListener("knarr-pbem:refresh", prepare);
+  setInterval(tick, 1000);
+  prepare();
+})();
