@@ -44,6 +44,25 @@ def _make_immutable(*tables: str) -> None:
 
 def _create_tables() -> None:
     op.create_table(
+        "address_change",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("owner", sa.String(), nullable=False),
+        sa.Column("seat", sa.Integer(), nullable=True),
+        sa.Column("epoch", sa.String(), nullable=False),
+        sa.Column("person_id", sa.String(), nullable=False),
+        sa.Column("done", sa.Boolean(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_address_change"),
+    )
+    op.create_index("ix_address_change_expires_at", "address_change", ["expires_at"])
+    op.create_index("ix_address_change_owner", "address_change", ["owner"])
+    op.create_index("ix_address_change_person_id", "address_change", ["person_id"])
+    op.create_table(
+        "approach",
+        sa.Column("address_hash", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("address_hash", name="pk_approach"),
+    )
+    op.create_table(
         "game",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
@@ -74,6 +93,21 @@ def _create_tables() -> None:
     op.create_index("ix_game_status", "game", ["status"])
     op.create_index("ix_game_think_at", "game", ["think_at"])
     op.create_index("ix_game_wake_at", "game", ["wake_at"])
+    op.create_table(
+        "lobby",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("game", sa.String(), nullable=False),
+        sa.Column("options", sa.JSON(), nullable=False),
+        sa.Column("pace", sa.JSON(), nullable=False),
+        sa.Column("places", sa.Integer(), nullable=False),
+        sa.Column("bots", sa.JSON(), nullable=False),
+        sa.Column("is_rematch", sa.Boolean(), nullable=False),
+        sa.Column("status", sa.String(), nullable=False),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_lobby"),
+    )
+    op.create_index("ix_lobby_due_at", "lobby", ["due_at"])
     op.create_table(
         "local_mail",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -131,9 +165,11 @@ def _create_tables() -> None:
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("address", sa.String(), nullable=False),
         sa.Column("address_key", sa.String(), nullable=False),
+        sa.Column("address_hash", sa.String(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("epoch", sa.String(), nullable=False),
         sa.Column("confirmed", sa.Boolean(), nullable=False),
+        sa.Column("forget_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("language", sa.String(), nullable=False),
         sa.Column("zone", sa.String(), nullable=True),
         sa.Column("quiet_from", sa.Integer(), nullable=True),
@@ -142,6 +178,8 @@ def _create_tables() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_person"),
         sa.UniqueConstraint("address_key", name="uq_person_address_key"),
     )
+    op.create_index("ix_person_address_hash", "person", ["address_hash"])
+    op.create_index("ix_person_forget_at", "person", ["forget_at"])
     op.create_table(
         "pulse",
         sa.Column("name", sa.String(), nullable=False),
@@ -190,6 +228,26 @@ def _create_tables() -> None:
         sa.Column("body", sa.String(), nullable=False),
         sa.ForeignKeyConstraint(["game_id"], ["game.id"], name="fk_entry_game_id"),
         sa.PrimaryKeyConstraint("game_id", "seq", name="pk_entry"),
+    )
+    op.create_table(
+        "guest",
+        sa.Column("lobby_id", sa.String(), nullable=False),
+        sa.Column("person_id", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("status", sa.String(), nullable=False),
+        sa.Column("epoch", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["lobby_id"], ["lobby.id"], name="fk_guest_lobby_id"),
+        sa.ForeignKeyConstraint(["person_id"], ["person.id"], name="fk_guest_person_id"),
+        sa.PrimaryKeyConstraint("lobby_id", "person_id", name="pk_guest"),
+    )
+    op.create_index("ix_guest_person_id", "guest", ["person_id"])
+    op.create_table(
+        "rematch",
+        sa.Column("game_id", sa.String(), nullable=False),
+        sa.Column("next_id", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["game_id"], ["game.id"], name="fk_rematch_game_id"),
+        sa.PrimaryKeyConstraint("game_id", name="pk_rematch"),
     )
     op.create_table(
         "seat",

@@ -2,8 +2,8 @@
 
 from sqlmodel import SQLModel
 
-from knarr_pbem.store.tables import games, mail, people, service
+from knarr_pbem.store.tables import games, lobbies, mail, people, service
 
-__all__ = ["METADATA", "games", "mail", "people", "service"]
+__all__ = ["METADATA", "games", "lobbies", "mail", "people", "service"]
 
 METADATA = SQLModel.metadata

@@ -13,9 +13,12 @@ class Person(SQLModel, table=True):
     id: str = Field(default_factory=new_id, primary_key=True)
     address: str
     address_key: str = Field(unique=True)
+    address_hash: str = Field(index=True)  # all that an unsubscribe link says
     name: str
     epoch: str = Field(default_factory=lambda: new_id(6))
-    confirmed: bool = False
+    confirmed: bool = False  # they have pressed a button behind a mailed link
+    # When to drop an address that somebody typed, if nothing has come of it.
+    forget_at: datetime | None = Field(default=None, index=True)
     language: str
     zone: str | None = None
     # Minutes after local midnight.
@@ -33,6 +36,28 @@ class Suppression(SQLModel, table=True):
     reason: str  # bounced, complained or blocked
     detail: str = ""
     at: datetime
+
+
+class Approach(SQLModel, table=True):
+    """An address that has had its one invitation, and has accepted none."""
+
+    __tablename__ = "approach"
+
+    address_hash: str = Field(primary_key=True)
+
+
+class AddressChange(SQLModel, table=True):
+    """The latest request to move one seat, or all that a person has, to another address."""
+
+    __tablename__ = "address_change"
+
+    id: str = Field(default_factory=new_id, primary_key=True)
+    owner: str = Field(index=True)  # a game's id if there is a seat, or else a person's
+    seat: int | None = None
+    epoch: str  # the owner's: once it changes, the request is void
+    person_id: str = Field(index=True)  # the new address
+    done: bool = False
+    expires_at: datetime = Field(index=True)
 
 
 class ChatLine(SQLModel, table=True):
