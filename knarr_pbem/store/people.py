@@ -1,18 +1,109 @@
 """Queries on people."""
 
-from sqlmodel import select
+import hashlib
+from collections.abc import Collection, Sequence
+from datetime import datetime
+
+from sqlalchemy import delete, text
+from sqlmodel import col, select
 
 from knarr_pbem.addresses import Address
 from knarr_pbem.store.database import Tx, insert_into
-from knarr_pbem.store.tables.people import Person
+from knarr_pbem.store.tables.games import GameRow, SeatRow
+from knarr_pbem.store.tables.people import AddressChange, Approach, Person, Suppression
+
+_LOCK = 0x70656F706C65
+
+
+def take_turns(tx: Tx) -> None:
+    """Wait for every other transaction that called this. SQLite has one writer anyway."""
+    if tx.get_bind().dialect.name != "sqlite":
+        tx.connection().execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _LOCK})
+
+
+def hashed(address_key: str) -> str:
+    return hashlib.sha256(address_key.encode()).hexdigest()
 
 
 def by_address(tx: Tx, address: Address) -> Person | None:
     return tx.exec(select(Person).where(Person.address_key == address.key)).first()
 
 
+def by_hash(tx: Tx, address_hash: str) -> Person | None:
+    return tx.exec(select(Person).where(Person.address_hash == address_hash)).first()
+
+
 def ensure(tx: Tx, address: Address, name: str, language: str) -> Person:
     """The person with this address. The name and language are used only for a new one."""
-    new = Person(address=address.text, address_key=address.key, name=name, language=language)
+    new = Person(
+        address=address.text,
+        address_key=address.key,
+        address_hash=hashed(address.key),
+        name=name,
+        language=language,
+    )
     tx.exec(insert_into(tx, Person).values(new.model_dump()).on_conflict_do_nothing())
     return tx.exec(select(Person).where(Person.address_key == address.key)).one()
+
+
+def forgettable(tx: Tx, now: datetime, most: int) -> Sequence[Person]:
+    return tx.exec(select(Person).where(col(Person.forget_at) <= now).limit(most)).all()
+
+
+def has_a_seat(tx: Tx, person_id: str) -> bool:
+    return tx.exec(select(SeatRow.number).where(SeatRow.person_id == person_id).limit(1)).first() is not None
+
+
+def game_ids(tx: Tx, person_id: str, *, playing: bool = False) -> list[str]:
+    """In the order that they must be locked in."""
+    found = select(SeatRow.game_id, GameRow.status).join(GameRow).where(SeatRow.person_id == person_id)
+    return sorted({game_id for game_id, status in tx.exec(found) if status == "playing" or not playing})
+
+
+def latest_ended(tx: Tx, person_id: str, most: int) -> Sequence[str]:
+    found = select(GameRow.id).join(SeatRow).where(SeatRow.person_id == person_id, GameRow.status != "playing")
+    return tx.exec(found.order_by(col(GameRow.last_at).desc()).limit(most)).all()
+
+
+def finished_seats(
+    tx: Tx, person_ids: Collection[str], most: int
+) -> list[tuple[str, str, dict[str, list[int]], SeatRow]]:
+    """These people's latest seats, newest first: the game's id, its title and result, and the seat."""
+    found = (
+        select(GameRow.id, GameRow.game, GameRow.result, SeatRow)
+        .join(SeatRow)
+        # Not by status, whose index would lead the planner through every finished game.
+        .where(col(SeatRow.person_id).in_(person_ids), col(GameRow.result).is_not(None))
+        .order_by(col(GameRow.last_at).desc(), col(GameRow.id), col(SeatRow.number))
+    )
+    return [(game_id, game, result or {}, seat) for game_id, game, result, seat in tx.exec(found.limit(most))]
+
+
+def seats_in(tx: Tx, games: Collection[str]) -> Sequence[SeatRow]:
+    return tx.exec(select(SeatRow).where(col(SeatRow.game_id).in_(games))).all()
+
+
+def suppress(tx: Tx, address_hash: str, reason: str, detail: str, now: datetime) -> None:
+    values = {"reason": reason, "detail": detail, "at": now}
+    first = insert_into(tx, Suppression).values(address_hash=address_hash, **values)
+    tx.exec(first.on_conflict_do_update(index_elements=["address_hash"], set_=values))
+
+
+def approach(tx: Tx, address_hash: str) -> bool:
+    """Whether this is the first time."""
+    first = insert_into(tx, Approach).values(address_hash=address_hash).on_conflict_do_nothing()
+    return tx.connection().execute(first.returning(col(Approach.address_hash))).first() is not None
+
+
+def forget_approach(tx: Tx, address_hash: str) -> None:
+    tx.exec(delete(Approach).where(col(Approach.address_hash) == address_hash))
+
+
+def replace_change(tx: Tx, change: AddressChange) -> None:
+    same = (col(AddressChange.owner) == change.owner, col(AddressChange.seat) == change.seat)
+    tx.exec(delete(AddressChange).where(*same))
+    tx.add(change)
+
+
+def forget_old_changes(tx: Tx, now: datetime) -> None:
+    tx.exec(delete(AddressChange).where(col(AddressChange.expires_at) <= now))

@@ -1,0 +1,1 @@
+"""People: lobbies, invitations, accounts, blocked addresses, erasure and the ladder."""

@@ -1,0 +1,28 @@
+"""Queries on lobbies."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import delete
+from sqlmodel import col, select
+
+from knarr_pbem.store.database import Tx
+from knarr_pbem.store.tables.lobbies import Guest, LobbyRow
+
+
+def guests(tx: Tx, lobby_id: str) -> list[Guest]:
+    return list(tx.exec(select(Guest).where(Guest.lobby_id == lobby_id).order_by(col(Guest.number))))
+
+
+def of_person(tx: Tx, person_id: str) -> Sequence[str]:
+    return tx.exec(select(Guest.lobby_id).where(Guest.person_id == person_id)).all()
+
+
+def due(tx: Tx, now: datetime, most: int) -> Sequence[str]:
+    found = select(LobbyRow.id).where(LobbyRow.due_at <= now)
+    return tx.exec(found.order_by(col(LobbyRow.due_at)).limit(most)).all()
+
+
+def remove(tx: Tx, lobby_id: str) -> None:
+    tx.exec(delete(Guest).where(col(Guest.lobby_id) == lobby_id))
+    tx.exec(delete(LobbyRow).where(col(LobbyRow.id) == lobby_id))
