@@ -23,6 +23,8 @@
 
   function mark() {
     const free = subject && kindOf(subject) === "hand" ? `slot:${keyOf(subject).split("-")[0]}` : null;
+    const hint = document.querySelector(".knarr-table .hint");
+    if (hint) hint.hidden = !choices()?.dataset.picks.includes("hand:");
     for (const element of pieces()) {
       const picked = element === subject || details.includes(element);
       if (roleOf(element)) {

@@ -106,7 +106,7 @@ def _player(view: View, seat: int, name: str, facts: Board) -> Section:
     if player["reserved"]:
         lines.append(pgettext("knarr", "Reserved") + ":")
         lines += [line for land in player["reserved"] for line in _destination(land, facts)]
-    if seat != view["seat"]:
-        lines.append(f"{pgettext('knarr', 'Hand')}: {phrases.hand(player)}")
+    if seat != view["seat"] and player["hand"]:
+        lines.append(f"{pgettext('knarr', 'Hand')}: {phrases.vikings(player['hand'])}")
     title = f"{name} ({pgettext('knarr', 'you')})" if seat == view["seat"] else name
     return Section(title, tuple(lines))

@@ -18,6 +18,7 @@ class Forecast:
     gained: dict[str, int] = field(default_factory=dict)
     spent: dict[str, int] = field(default_factory=dict)
     lost: dict[str, int] = field(default_factory=dict)  # over a limit
+    explored: list[str] = field(default_factory=list)
     artifacts: list[str] = field(default_factory=list)  # those that fire
     # By the index of a move: the market card that it takes or discards, unless that is not yet turned up.
     market: dict[int, Card] = field(default_factory=dict)
@@ -37,6 +38,7 @@ class Forecast:
                 _add(self.spent, {"recruit": int(event["token"])})
             case "explore":
                 _add(self.spent, {"recruit": event["tokens"]})
+                self.explored.append(event["destination"])
             case "trade":
                 _add(self.spent, {"bracelet": event["bracelets"]})
             case "artifact":

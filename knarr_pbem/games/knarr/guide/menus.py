@@ -170,7 +170,7 @@ class _Choices:
         moves = self.explores[name]
         shown = payments.sensible(moves, self.player.crew)[:_FIRST_PAYMENTS]
         more = len(moves) > len(shown)
-        links = [(_("Other ways to pay for %(destination)s", destination=name), name)] if more else []
+        links = [(_("Choose how to pay for %(destination)s", destination=name), name)] if more else []
         title = _("Explore %(destination)s", destination=name)
         offers = self._offers(shown)
         return _panel("explore", title, offers[:1], folded=offers[1:], links=links)

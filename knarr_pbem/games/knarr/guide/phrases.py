@@ -6,7 +6,6 @@ from functools import cache, wraps
 
 from knarr_pbem.games.knarr import mechanics, words
 from knarr_pbem.games.knarr.components import (
-    ASSET,
     ASSETS,
     DESTINATIONS,
     INCOME,
@@ -14,7 +13,6 @@ from knarr_pbem.games.knarr.components import (
     Card,
     Columns,
 )
-from knarr_pbem.games.knarr.view import PlayerView
 from knarr_pbem.i18n import N_, _, current_language, ngettext, pgettext
 
 # Whole phrases, because the colour agrees with the noun in other languages.
@@ -49,14 +47,15 @@ colour = _remembered(words.colour)
 viking = _remembered(words.viking)
 
 
-def asset(card: Card) -> str:
-    """One word, for a card too small to bear its whole name."""
+def asset(name: str) -> str:
+    """One word, where there is no room for an amount."""
     return {
         "vp": pgettext("knarr", "point"),
         "reputation": pgettext("knarr", "reputation"),
         "recruit": pgettext("knarr", "token"),
         "bracelet": pgettext("knarr", "bracelet"),
-    }[ASSET[card]]
+        "viking": pgettext("knarr", "viking"),
+    }[name]
 
 
 def slot(colour: str) -> str:
@@ -100,7 +99,7 @@ def payment(cards: Iterable[Card], tokens: int) -> str:
 
 
 def columns(trade: Columns) -> str:
-    return " | ".join(amount(asset, 1) if asset else "–" for asset in trade)
+    return " | ".join(asset(name) if name else "–" for name in trade)
 
 
 def printed(name: str) -> tuple[str, str, str]:
@@ -142,13 +141,6 @@ def trades(ship: str, destinations: Sequence[str]) -> list[str]:
         )
         for bracelets in range(1, MAX_BRACELETS + 1)
     ]
-
-
-def hand(player: PlayerView) -> str:
-    shown = player["known"] if player["hand"] is None else player["hand"]
-    hidden = player["hand_size"] - len(shown)
-    unseen = ngettext("%(num)d unseen card", "%(num)d unseen cards", hidden) if hidden else ""
-    return ", ".join(filter(None, (vikings(shown), unseen)))
 
 
 def sentence(text: str) -> str:

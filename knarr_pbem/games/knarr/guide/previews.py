@@ -6,7 +6,14 @@ from dataclasses import dataclass, field
 from knarr_pbem.games.contract import Move
 from knarr_pbem.games.guide import Choice
 from knarr_pbem.games.knarr import mechanics
-from knarr_pbem.games.knarr.components import COLUMN, MAX_BRACELETS, MAX_RECRUITS, MAX_REPUTATION, Card
+from knarr_pbem.games.knarr.components import (
+    COLUMN,
+    DESTINATIONS,
+    MAX_BRACELETS,
+    MAX_RECRUITS,
+    MAX_REPUTATION,
+    Card,
+)
 from knarr_pbem.games.knarr.guide import phrases
 from knarr_pbem.games.knarr.guide.forecast import Forecast, Forecaster
 from knarr_pbem.games.knarr.notation import Action, decode
@@ -89,6 +96,10 @@ def _preview(table: Forecaster, actions: Sequence[Action], forecast: Forecast) -
     if forecast.spent:
         parts.append(phrases.amounts(forecast.spent, "−"))
     parts += [_loss(asset, count) for asset, count in forecast.lost.items()]
+    for name in forecast.explored:
+        parts.append(
+            _("adds the trade columns %(columns)s", columns=phrases.columns(DESTINATIONS[name].trade))
+        )
     parts += [_(_EFFECTS[artifact]) for artifact in dict.fromkeys(forecast.artifacts)]
     return "; ".join(parts + _remarks(forecast))
 

@@ -69,8 +69,9 @@ def understand(text: str) -> Wish:
             return wish
         if _is_several_moves(pieces):
             raise MalformedMove(_("Put each move on a line of its own, or join them with a semicolon."))
-    elif len(unknown) == 1 and len(pieces) > 1 and (meant := _meant(unknown[0])):
-        if _wish([(bound, meant if s == unknown[0] else s) for bound, s in pieces]):
+    elif len(unknown) == 1 and len(pieces) > 1:
+        meant = _meant(unknown[0])
+        if meant and _wish([(bound, meant if word == unknown[0] else word) for bound, word in pieces]):
             raise MalformedMove(
                 _(
                     "“%(word)s” is not a word of a move. Did you mean “%(meant)s”?",

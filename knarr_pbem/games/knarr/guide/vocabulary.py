@@ -19,7 +19,7 @@ def _czech(stem: str) -> str:
     return " ".join(stem + ending for ending in ("a", "y", "e", "ou", "eho", "em", "ym", "ych", "ymi", "i"))
 
 
-_SPELLINGS = {
+SPELLINGS = {
     Word(VERB, "recruit"): "recruit reclutar recluta recluto reclutare nabor naverbovat naverbuj naverbuji "
     "verbovat verbuji verbuju najmout",
     Word(VERB, "explore"): "explore explorar explora exploro esplorare esplora esploro vyprava moreplavba "
@@ -65,4 +65,4 @@ _SPELLINGS = {
     "il lo i le mio e d di da dal dallo dalla carte vichingo vichinghi argento destinazione "
     "z ze na do karta kartu karty vikinga vikingy vikingem",
 }
-WORDS = {spelling: word for word, spellings in _SPELLINGS.items() for spelling in spellings.split()}
+WORDS = {spelling: word for word, spellings in SPELLINGS.items() for spelling in spellings.split()}
