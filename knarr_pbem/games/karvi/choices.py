@@ -156,7 +156,7 @@ def _preview(t: Table, moves: Sequence[Move], outlook: foresight.Outlook) -> str
             and len(outlook.after.state.steps) < len(t.state.steps)
         ):
             return text or face.full
-        return f"{words.capital(face.text)}. {text}".strip()
+        return f"{face.sentence} {text}".strip()
     return text
 
 

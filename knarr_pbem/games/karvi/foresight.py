@@ -24,7 +24,7 @@ def foresee(start: Table, moves: Sequence[Move]) -> Outlook:
     """`start` is a re-deal, whose hidden things are made up. So whatever would rest on one is left out."""
     events: list[Event] = []
     before: list[Table] = []
-    t, known = start, set(start.me.hand)
+    t, known, looked = start, set(start.me.hand), False
     for move in moves:
         words = move.split()
         if not flow.is_legal(t, move) or (words[0] in ("play", "discard") and words[1] not in known):
@@ -33,13 +33,13 @@ def foresee(start: Table, moves: Sequence[Move]) -> Outlook:
         t = Table(t.set, t.state.copy())
         flow.make(t, move)
         for event in t.events:
-            if event["type"] == "end":
-                return Outlook(events, before, None)
-            if "seat" in event:
+            # Which tile is kept, and so whether it can be used, is not known before the pile is seen.
+            if "seat" in event and event["type"] not in (("end", "keep", "lapse") if looked else ("end",)):
                 events.append({key: value for key, value in event.items() if key != "secret"})
-            if event["type"] == "look":
+            if event["type"] == "end" or event.get("stones"):
                 return Outlook(events, before, None)
-    return Outlook(events, before, t)
+            looked = looked or event["type"] == "look"
+    return Outlook(events, before, None if looked else t)
 
 
 def imagine_turn(components: Components, view: View) -> View | None:

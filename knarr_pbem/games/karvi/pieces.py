@@ -27,8 +27,12 @@ class Face(NamedTuple):
         return " ".join(needs + [_("Costs: %(things)s.", things=words.amounts(self.cost))] * bool(self.cost))
 
     @property
+    def sentence(self) -> str:
+        return f"{words.capital(self.text)}." if self.text else ""
+
+    @property
     def full(self) -> str:
-        return f"{words.capital(self.text)}. {self.terms}".strip()
+        return f"{self.sentence} {self.terms}".strip()
 
 
 def face(box: c.Components, key: str) -> Face:

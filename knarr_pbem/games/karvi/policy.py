@@ -3,7 +3,7 @@
 from random import Random
 
 from knarr_pbem.games.contract import Move
-from knarr_pbem.games.karvi import actions, flow, ring, scoring, sea
+from knarr_pbem.games.karvi import actions, flow, ring, scoring, sea, vocabulary
 from knarr_pbem.games.karvi.state import CREW, HOLD, MAX_BEER, TRACK
 from knarr_pbem.games.karvi.table import Table
 from knarr_pbem.games.karvi.vocabulary import Action, Step
@@ -120,6 +120,10 @@ def _effect_appeal(t: Table, step: Step) -> float:
         return 7.0 + len(me.trades if "trade" in word else me.raids) if moves else 0.0
     if word == "income-action":
         return (2 + me.posts + me.towers) * 1.5
+    if word in ("choose", "order"):
+        return _appeal(t, vocabulary.reread(step.what))
+    if word == "plunder":
+        return _appeal(t, t.set.raid_tiles[step.what].reward) if step.what in t.set.raid_tiles else 12.0
     return _APPEALS.get(word, 0.0)
 
 
@@ -134,6 +138,8 @@ _APPEALS = {
     "site": 5.0,
     "stones": 6.0,
     "keep-stone": 6.0,
+    **dict.fromkeys(("move", "jump-map", "jump-ship", "back", "repeat", "use-empty", "place"), 4.0),
+    **dict.fromkeys(("double", "injure", "dismiss", "unload", "set-die", "copy-die"), 3.0),
 }
 
 

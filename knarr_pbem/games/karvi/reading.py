@@ -90,11 +90,8 @@ class Reader:
         verb = _MEANING.get(first)
         if verb not in _VERBS:
             return None
-        rest = [
-            word if word in self._places else _MEANING.get(word, word)
-            for word in rest
-            if not _FILLER.fullmatch(word)
-        ]
+        rest = [word for word in rest if not _FILLER.fullmatch(word)]
+        rest = [word if word in self._places else _MEANING.get(word, word) for word in rest]
         if verb in ("die", "rest", "end", "sail", "voyage", "push", "draw", "build", "heal", "train"):
             # "move die to space 7", "end turn", and the "a" of three languages.
             rest = [word for word in rest if word not in ("die", "turn") and (word != "a" or verb == "die")]

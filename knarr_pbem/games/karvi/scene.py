@@ -1,6 +1,6 @@
 """A view laid out and worded for the page, the mail and the text summary."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,10 +12,11 @@ from knarr_pbem.games.karvi.state import Die
 from knarr_pbem.games.karvi.table import Table
 from knarr_pbem.games.karvi.views import View
 from knarr_pbem.games.karvi.vocabulary import DECKS, Action
-from knarr_pbem.i18n import _, listing
+from knarr_pbem.i18n import N_, _, listing
 
 # The ring is a frame around its centre: the stop area on top, then clockwise.
 WIDTH, ROW, END_ROW, SIDE = 360, 34, 72, 132
+_ICON, _DIGIT = 20, 9
 _ICONS = {
     **{word: word for word in ("fur", "silver", "gold", "goods", "provisions", "points", "beer")},
     **{word: word for word in ("warrior", "steps", "heal")},
@@ -23,15 +24,23 @@ _ICONS = {
         f"{word}-action": word
         for word in ("beer", "provisions", "income", "upgrade", "trade", "raid", "locked")
     },
+    **{f"{word}s": word for word in ("trade", "raid", "tower", "post")},
+    "buildings": "post",
     "draw": "card",
     "trade-card": "card",
     "move": "ship",
+}
+_PILES = {
+    "trade": N_("trade tiles (%(kind)s): %(number)d"),
+    "raid": N_("raid tiles (%(kind)s): %(number)d"),
 }
 
 
 class Glyph(NamedTuple):
     icon: str  # or "" for the stroke between two boxes
     text: str
+    x: int
+    icon_x: int
 
 
 class Cell(NamedTuple):
@@ -44,6 +53,14 @@ class Cell(NamedTuple):
     box: tuple[int, int, int, int]  # x, y, width, height
     line: str
 
+    @property
+    def price(self) -> str:
+        return words.amount("beer", self.cost)
+
+    @property
+    def glyphs_width(self) -> int:
+        return self.glyphs[-1].icon_x + _ICON
+
 
 class Spot(NamedTuple):
     key: str
@@ -55,7 +72,15 @@ class Spot(NamedTuple):
     caption: str
     ships: list[int]
     builders: list[int]
+    facts: str
+    fare: str  # for the viewer's ship, if it can get there
     line: str
+
+    @property
+    def nudge(self) -> int:
+        """How far its words are moved sideways to stay on the map."""
+        half = 4 + max(len(self.place.name), len(self.caption)) * 7 // 2
+        return max(0, half - self.x) + min(0, WIDTH - half - self.x)
 
 
 class Seat:
@@ -83,12 +108,29 @@ class Seat:
         ]
 
     @property
+    def score(self) -> str:
+        return words.amount("points", self.player["score"])
+
+    @property
+    def hand_title(self) -> str:
+        return _("Your hand") if self.own else _("Hand of %(name)s", name=self.name)
+
+    @property
+    def goods(self) -> list[tuple[str, str]]:
+        return [(it, words.amount(it, self.player[it])) for it in ("fur", "silver", "gold", "provisions")]
+
+    @property
     def stock(self) -> str:
-        return ", ".join(words.amount(it, self.player[it]) for it in ("fur", "silver", "gold", "provisions"))
+        return ", ".join(text for _what, text in self.goods)
 
     @property
     def crew_line(self) -> str:
-        crew = ", ".join(map(words.warrior, reversed(self.player["crew"]))) or "–"
+        crew = (
+            ", ".join(
+                str(n) if n > 0 else _("%(number)d injured", number=-n) for n in reversed(self.t.me.crew)
+            )
+            or "–"
+        )
         return _("Crew (strength %(number)d): %(crew)s", number=self.t.me.strength, crew=crew)
 
     @property
@@ -100,8 +142,7 @@ class Seat:
 
     @property
     def tracks(self) -> str:
-        done = words.amounts(tuple((it, self.t.count(it)) for it in ("trades", "raids", "posts", "towers")))
-        return f"{done}. {self.abilities}"
+        return ", ".join(words.amount(it, self.t.count(it)) for it in ("trades", "raids", "posts", "towers"))
 
     @property
     def abilities(self) -> str:
@@ -130,6 +171,7 @@ class Scene:
         self.moving = None if view["over"] else self.t.state.dice[view["die"]]
         self.looking = [pieces.face(components, key) for key in view["looking"] or ()]
         self.display = [pieces.face(components, key) for key in view["display"]]
+        self.building = any(step["word"] in ("first-rune", "do-upgrade") for step in view["steps"][-1:])
         self.down = (len(components.ring) - STOP_SPACES + 1) // 2
         self.ring_height = 2 * END_ROW + self.down * ROW
 
@@ -138,6 +180,12 @@ class Scene:
         """The viewer's own first."""
         order = sorted(range(len(self.names)), key=lambda seat: seat != self.view["seat"])
         return [Seat(Table(self.t.set, self.t.state, seat), self.view, self.names[seat]) for seat in order]
+
+    @cached_property
+    def initials(self) -> list[str]:
+        """What marks each seat's pieces, so that colour never has to."""
+        short = [name[:2] for name in self.names]
+        return short if len(set(short)) == len(short) else [f"{it[:1]}{n}" for n, it in enumerate(short, 1)]
 
     @property
     def decks(self) -> str:
@@ -157,7 +205,11 @@ class Scene:
             else _("resting on stop space %(space)d", space=stop)
         )
 
-    def die_line(self, die: Die) -> str:
+    @property
+    def dice_lines(self) -> list[str]:
+        return [self._die_line(die) for die in self.dice]
+
+    def _die_line(self, die: Die) -> str:
         beer = words.amount("beer", die.beer)
         return _(
             "%(name)s, die %(die)s: %(beer)s, %(where)s",
@@ -205,6 +257,15 @@ class Scene:
         return [self._spot(key, place) for key, place in self.t.map.places.items()]
 
     @property
+    def spots_by_distance(self) -> list[Spot]:
+        steps = {self.t.me.place: 0, **self._reach}
+        return sorted(self.spots, key=lambda spot: steps.get(spot.key, len(self.spots)))
+
+    @cached_property
+    def _reach(self) -> Mapping[str, int]:
+        return sea.distances(self.t, self.t.me) if self.view["seat"] is not None else {}
+
+    @property
     def routes(self) -> list[tuple[Spot, Spot, bool]]:
         spots = {spot.key: spot for spot in self.spots}
         return [(spots[a], spots[b], yellow) for (a, b), yellow in self.t.map.routes.items() if a < b]
@@ -232,26 +293,29 @@ class Scene:
             facts.append(_("special rune stones: %(number)d", number=view["stones"][key]))
         if pile:
             icon = "trade" if t.set.kinds[pile["kind"]][0] in t.set.trade_tiles else "raid"
-            count, caption = pile["count"], words.name(pile["kind"])
-            facts.append(
-                _("trade tiles (%(kind)s): %(number)d", kind=caption, number=count)
-                if icon == "trade"
-                else _("raid tiles (%(kind)s): %(number)d", kind=caption, number=count)
-            )
-        facts += [_("ships: %(names)s", names=listing(self.names[seat] for seat in ships))] * bool(ships)
+            count, kind = pile["count"], words.name(pile["kind"])
+            caption = f"{kind} ×{count}"
+            facts.append(_(_PILES[icon], kind=kind, number=count))
+        fare = words.amount("provisions", self._reach[key]) if key in self._reach else ""
+        moored = [_("ships: %(names)s", names=listing(self.names[seat] for seat in ships))] * bool(ships)
         neighbours = ", ".join(t.map.places[b].name for a, b in t.map.routes if a == key)
-        facts.append(_("next to %(places)s", places=neighbours))
-        x, y = 16 + round(place.x * 3.28), 24 + round(place.y * 4.1)
-        return Spot(
-            key, place, x, y, icon, count, caption, ships, builders, f"{place.name}: {'; '.join(facts)}"
-        )
+        line = "; ".join([*facts, *moored, _("next to %(places)s", places=neighbours)])
+        line = f"{place.name} ({fare}): {line}" if fare else f"{place.name}: {line}"
+        x, y = 16 + round(place.x * 3.28), 24 + round(place.y * 4.3)
+        return Spot(key, place, x, y, icon, count, caption, ships, builders, "; ".join(facts), fare, line)
 
 
 def _glyphs(action: Action) -> list[Glyph]:
-    glyphs = []
+    marks = []
     for box in action:
-        glyphs.append(Glyph("", "/"))
+        marks.append(("", "/"))
         for step in box.effects:
-            number = str(step.number or "") + "×" * (step.word == "points" and bool(step.what))
-            glyphs.append(Glyph(_ICONS.get(step.word, "other"), number))
-    return glyphs[1:]
+            marks.append((_ICONS.get(step.word, "other"), str(step.number or "")))
+            if step.word == "points" and step.what:
+                marks.append((_ICONS.get(step.what, "other"), "×"))
+    glyphs, x = [], 0
+    for icon, text in marks[1:]:
+        # A warrior's number is its strength, so it is written on it and not before it.
+        glyphs.append(Glyph(icon, text, x, x if icon == "warrior" else x + _DIGIT * len(text)))
+        x = glyphs[-1].icon_x + (_ICON + 2) * bool(icon)
+    return glyphs

@@ -1,6 +1,7 @@
 """Amounts, kinds and effects in the reader's words."""
 
 from collections.abc import Callable, Iterable
+from functools import reduce
 
 from knarr_pbem.games.karvi.vocabulary import Action, Amounts, Box, Step
 from knarr_pbem.i18n import N_, _, listing, ngettext, pgettext
@@ -34,6 +35,22 @@ _AMOUNTS: dict[str, Callable[[int], str]] = {
     "warriors": lambda n: ngettext("%(num)d warrior", "%(num)d warriors", n),
     "strength": lambda n: _("strength %(number)d", number=n),
 }
+_EACH = {
+    "trades": N_("%(gain)s per trade"),
+    "raids": N_("%(gain)s per raid"),
+    "tiles": N_("%(gain)s per trade or raid"),
+    "upgrades": N_("%(gain)s per built ship tile"),
+    "runes": N_("%(gain)s per built rune stone"),
+    "posts": N_("%(gain)s per trading post"),
+    "towers": N_("%(gain)s per tower"),
+    "buildings": N_("%(gain)s per building"),
+    "cards": N_("%(gain)s per played card"),
+    "healthy": N_("%(gain)s per healthy warrior"),
+    "warriors": N_("%(gain)s per warrior"),
+    "provisions": N_("%(gain)s per provision aboard"),
+    "beer": N_("%(gain)s per beer on your dice"),
+}
+_EACH_OTHER = N_("%(gain)s for every %(thing)s")
 _NAMES: dict[str, Callable[[], str]] = {
     "wool": lambda: pgettext("karvi", "wool"),
     "salt": lambda: pgettext("karvi", "salt"),
@@ -141,7 +158,7 @@ def effect(step: Step) -> str:
         return amount(f"{what or 'upgrade'}-cards" if word == "draw" else "trade-cards", number)
     if word not in _EFFECTS and word in _AMOUNTS:
         gain = amount(word, number)
-        gain = _("%(gain)s for every %(thing)s", gain=gain, thing=amount(what, 1)) if what else gain
+        gain = _(_EACH.get(what, _EACH_OTHER), gain=gain, thing=amount(what, 1)) if what else gain
         return _("%(gain)s (at most %(limit)d)", gain=gain, limit=value) if value else gain
     message = _EFFECTS.get(f"{word} {what or 'max' * bool(value)}") or _EFFECTS[word]
     text = _(
@@ -163,7 +180,10 @@ def box(it: Box) -> str:
 
 
 def action(boxes: Action) -> str:
-    return listing(map(box, boxes), either=True)
+    if all(len(it.effects) == 1 and not it.effects[0].what for it in boxes):
+        return listing(map(box, boxes), either=True)
+    # A plain "or" would seem to join the nearest words alone.
+    return reduce(lambda one, other: _("%(one)s; or %(other)s", one=one, other=other), map(box, boxes))
 
 
 def bonus(key: str, boxes: Action) -> str:
