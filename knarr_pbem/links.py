@@ -11,7 +11,7 @@ from itsdangerous import BadSignature, Signer
 
 MAX_TOKEN = 400
 PROOF_LENGTH = 16
-_KEYS_KEPT_SECONDS = 10
+KEYS_KEPT_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class Links:
 
     def _current(self, *, fresh: bool = False) -> Sequence[bytes]:
         now = time.monotonic()
-        if fresh or not self._keys or abs(now - self._loaded_at) > _KEYS_KEPT_SECONDS:
+        if fresh or not self._keys or abs(now - self._loaded_at) > KEYS_KEPT_SECONDS:
             self._keys, self._loaded_at = self._load_keys(), now
         return self._keys
 

@@ -23,6 +23,14 @@ COMMANDS = {
     "verify": "checking:verify",
     "replay": "checking:replay",
     "arena": "arena:arena",
+    "games": "operating:list_games",
+    "backup": "operating:backup",
+    "restore": "operating:restore",
+    "audit": "operating:audit",
+    "rebuild": "operating:rebuild",
+    "import": "operating:import_game",
+    "rotate-key": "operating:rotate_key",
+    "api-token": "operating:api_token",
 }
 
 

@@ -19,7 +19,7 @@ _LOCK = 0x6B6E617272
 
 def migrate(database: Database) -> None:
     with database.read() as tx:
-        current = _revision(tx.connection()) == HEAD
+        current = revision_of(tx.connection()) == HEAD
     if not current:
         if database.is_sqlite:
             _use_write_ahead_log(database)
@@ -39,7 +39,7 @@ def alembic_config(connection: Connection | None = None) -> Any:
     return config
 
 
-def _revision(connection: Connection) -> str | None:
+def revision_of(connection: Connection) -> str | None:
     if not inspect(connection).has_table("alembic_version"):
         return None
     return connection.execute(text("SELECT version_num FROM alembic_version")).scalar()
@@ -50,7 +50,7 @@ def _upgrade(connection: Connection) -> None:
     from alembic.script import ScriptDirectory
 
     config = alembic_config(connection)
-    found = _revision(connection)
+    found = revision_of(connection)
     if found not in (None, *(step.revision for step in ScriptDirectory.from_config(config).walk_revisions())):
         raise StoreUnavailable(f"the database is from a newer release (schema {found}): upgrade knarr-pbem")
     command.upgrade(config, "head")

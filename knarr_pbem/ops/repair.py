@@ -1,0 +1,85 @@
+"""Make a game's caches again from its log, and let its players go on without being worse off."""
+
+from knarr_pbem.ops.audit import Finding, examine
+from knarr_pbem.ops.caches import Caches
+from knarr_pbem.play import clock, credits, decisions, notices
+from knarr_pbem.play.quiet import running
+from knarr_pbem.play.service import Service
+from knarr_pbem.play.table import Table, automatic
+from knarr_pbem.store import games as store
+from knarr_pbem.store import upkeep
+from knarr_pbem.store.database import Tx
+from knarr_pbem.store.tables.games import SeatRow
+
+
+def rebuild(service: Service, game_id: str) -> Finding:
+    """Gives what was wrong before. A sound game is left alone, and one with a wrong log is set aside."""
+    with service.db.write() as tx:
+        upkeep.lock(tx, game_id)
+        finding = examine(tx, game_id)
+        if finding.caches is None:
+            store.set_aside(tx, game_id, finding.faults[0][:300])
+        elif finding.faults:
+            _rewrite(tx, game_id, finding.caches)
+    return finding
+
+
+def _rewrite(tx: Tx, game_id: str, caches: Caches) -> None:
+    tail_is_lost = upkeep.is_ahead_of_its_log(tx, game_id, caches.game["length"])
+    upkeep.overwrite(tx, game_id, caches.game | {"damage": None}, caches.seats)
+    table = Table.load(tx, game_id, lock=True)
+    for seat in table.seats:
+        seat.suggestions = None
+        if seat.decision is None:
+            decisions.close(seat)
+        # Looked at again when its turn comes, since the position may not be the one that it was checked on.
+        seat.order = seat.order | {"checked": False} if seat.order and _is_an_order(seat.order) else None
+    if table.playing:
+        if tail_is_lost:
+            tell_of_restore(table)
+        reopen(table)
+    elif table.row.status == "finished":
+        table.row.remarks, table.row.review_at = None, table.now
+    table.schedule()
+
+
+def _is_an_order(order: object) -> bool:
+    match order:
+        case {"when": str(), "choices": [_first, *_rest] as choices}:
+            return all(isinstance(choice, dict) and {"moves", "basis"} <= choice.keys() for choice in choices)
+    return False
+
+
+def tell_of_restore(table: Table) -> None:
+    notices.to_everyone(table, "restored", seq=table.append("restore")["seq"])
+
+
+def reopen(table: Table) -> None:
+    """Give each open decision a new turn mail and a whole turn at least. No deadline moves earlier."""
+    players = [seat for seat in table.deciding if not automatic(seat)]
+    for seat in players:
+        _mend_clock(table, seat)
+    credits.for_outages(table)
+    for seat in players:
+        credits.for_late_mail(table, seat)
+        credits.grant(table, seat, table.pace.turn - _time_left(table, seat), "repair")
+        seat.reminded = False
+        decisions.end_spell(seat)
+    decisions.announce(table)
+
+
+def _mend_clock(table: Table, seat: SeatRow) -> None:
+    if not (seat.deadline and seat.due and seat.running_since):
+        if told := seat.deadline or seat.due:
+            seat.left = running(table.now, told, clock.quiet_of(seat))
+        clock.start(seat, table.now)
+    if table.row.paused_until:
+        clock.stop(seat, table.now)
+
+
+def _time_left(table: Table, seat: SeatRow) -> float:
+    """Negative once the deadline has passed."""
+    if seat.deadline is None:
+        return seat.left
+    quiet = clock.quiet_of(seat)
+    return running(table.now, seat.deadline, quiet) - running(seat.deadline, table.now, quiet)

@@ -1,0 +1,124 @@
+"""Load a backup and set its games going again, in one transaction: all of it happens, or nothing."""
+
+import io
+import logging
+import time
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from knarr_pbem.ops import repair
+from knarr_pbem.ops.archive import BadBackup, Header, Reader
+from knarr_pbem.ops.progress import Progress, silent
+from knarr_pbem.play.errors import Refused
+from knarr_pbem.play.service import Service, now
+from knarr_pbem.play.table import Table
+from knarr_pbem.store import bulk, games, schema, upkeep
+from knarr_pbem.store import service as store
+from knarr_pbem.store.database import Tx
+from knarr_pbem.store.tables.service import Outage
+
+log = logging.getLogger(__name__)
+
+# A scheduler beats about once a second.
+_LISTEN_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Restored:
+    header: Header
+    running: int
+    set_aside: list[str]
+
+
+def restore(
+    service: Service,
+    source: io.BufferedReader,
+    *,
+    replace: bool = False,
+    loading: Progress = silent,
+    resuming: Progress = silent,
+) -> Restored:
+    reader = Reader(source)
+    header = reader.header
+    if not bulk.knows(header.schema):
+        raise BadBackup(f"it is from a newer release (schema {header.schema!r}), so upgrade knarr-pbem")
+    if _is_served(service):
+        raise Refused("A scheduler is using this database. Stop every knarr-pbem process, then restore.")
+    present = bulk.Layout(schema.HEAD)
+    with service.db.write() as tx:
+        if present.holds_data(tx) and not replace:
+            raise Refused(
+                "This database holds games or people. Restore into an empty one, "
+                "or give --replace to delete all that it holds."
+            )
+        present.drop(tx)
+        bulk.upgrade(tx, header.schema)
+        _load(tx, reader, loading)
+        bulk.upgrade(tx, "head")
+        _record_outage(tx, header.taken_at)
+        return Restored(header, *_resume_games(tx, resuming))
+
+
+def _is_served(service: Service) -> bool:
+    """Running processes would go on signing links with keys that the restore removes."""
+    with service.db.read() as tx:
+        last = store.pulse(tx)
+    if last is None or abs(now() - last) > timedelta(seconds=_LISTEN_SECONDS):
+        return False
+    time.sleep(_LISTEN_SECONDS)
+    with service.db.read() as tx:
+        return store.pulse(tx) != last
+
+
+def _load(tx: Tx, reader: Reader, progress: Progress) -> None:
+    layout, done = bulk.Layout(reader.header.schema), 0
+    for name, columns, rows in reader.batches():
+        if name not in layout.columns or sorted(columns) != sorted(layout.columns[name]):
+            raise BadBackup(f"its table {name[:40]!r} does not match schema {reader.header.schema}")
+        try:
+            layout.insert(tx, name, columns, rows)
+        except bulk.BadRows as error:
+            raise BadBackup(str(error)) from error
+        done += len(rows)
+        progress(done, reader.header.rows)
+    if done != reader.header.rows:
+        raise BadBackup(f"it has {done} rows where its first line says {reader.header.rows}")
+    layout.advance_sequences(tx)
+
+
+def _record_outage(tx: Tx, taken_at: datetime) -> None:
+    """To the games, the service has been down since the backup, or since its last beat before that."""
+    at = now()
+    pulse = store.locked_pulse(tx, taken_at)
+    if (began := min(pulse.at, taken_at)) < at:
+        tx.merge(Outage(began_at=began, ended_at=at))
+    pulse.at = at
+
+
+def _resume_games(tx: Tx, progress: Progress) -> tuple[int, list[str]]:
+    total, set_aside = upkeep.count(tx, "playing"), []
+    for done, game_id in enumerate(upkeep.running_ids(tx), 1):
+        try:
+            with tx.begin_nested():
+                damaged = _resume(Table.load(tx, game_id, lock=True))
+        except Exception as error:
+            if upkeep.is_the_database_failing(error):
+                raise
+            log.exception("game %s is set aside; `knarr-pbem audit` says more", game_id)
+            games.set_aside(tx, game_id, f"{type(error).__name__}: {error}"[:300])
+            damaged = True
+        if damaged:
+            set_aside.append(game_id)
+        progress(done, total)
+    return total - len(set_aside), set_aside
+
+
+def _resume(table: Table) -> bool:
+    # An entry chained to a wrong head could never be taken back.
+    if [entry["hash"] for entry in table.log(table.row.length - 1)] != [table.row.head]:
+        raise ValueError("the game's row does not match the end of its log")
+    repair.tell_of_restore(table)
+    if not table.row.damage:
+        repair.reopen(table)
+    table.schedule()
+    return table.row.damage is not None
