@@ -61,7 +61,9 @@ def game_ids(tx: Tx, person_id: str, *, playing: bool = False) -> list[str]:
 
 
 def latest_ended(tx: Tx, person_id: str, most: int) -> Sequence[str]:
-    found = select(GameRow.id).join(SeatRow).where(SeatRow.person_id == person_id, GameRow.status != "playing")
+    found = (
+        select(GameRow.id).join(SeatRow).where(SeatRow.person_id == person_id, GameRow.status != "playing")
+    )
     return tx.exec(found.order_by(col(GameRow.last_at).desc()).limit(most)).all()
 
 

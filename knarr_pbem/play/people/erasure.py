@@ -1,0 +1,57 @@
+"""Forget a person. Nothing of theirs is in a log, so their games still verify."""
+
+import re
+
+from knarr_pbem.i18n import fold
+from knarr_pbem.play import presence
+from knarr_pbem.play.people import accounts, common
+from knarr_pbem.play.people.accounts import AccountPass
+from knarr_pbem.play.people.lobby import Lobby
+from knarr_pbem.play.service import Service
+from knarr_pbem.play.table import Table
+from knarr_pbem.store import erasing, lobbies
+from knarr_pbem.store.tables.base import new_id
+from knarr_pbem.store.tables.games import SeatRow
+from knarr_pbem.store.tables.people import Person
+
+
+def erase(service: Service, claim: AccountPass) -> None:
+    with common.changing(service) as tx:
+        person = accounts.holder(tx, claim)
+        for table, seat in common.locked_seats(tx, person):
+            _vacate(table, seat)
+        for lobby_id in lobbies.of_person(tx, person.id):
+            if lobby := Lobby.find(tx, lobby_id):
+                _leave(lobby, person)
+        erasing.remove_person(tx, person)
+    erasing.wipe_journal(service.db)
+
+
+def _vacate(table: Table, seat: SeatRow) -> None:
+    # In a game that is set aside nothing can be logged. Once it is repaired, the seat times out.
+    if table.playing and not table.row.damage:
+        presence.resign(table, seat)
+    if seat.is_host:
+        table.row.webhook = None
+    if seat.is_host or _mentions(table.row.name, seat.name):
+        table.row.name = ""
+    seat.person_id, seat.name, seat.notes, seat.epoch = None, "", "", new_id(6)
+    seat.api_epoch = seat.quiet = seat.order = seat.mail_trouble = seat.holiday_until = None
+    seat.wants_cancel = False
+    table.people[seat.number] = None
+    erasing.remove_traces(table.tx, table.id, seat.number)
+
+
+def _leave(lobby: Lobby, person: Person) -> None:
+    guest = lobby.guest_of(person.id)
+    lobby.remove_mail()
+    if guest is lobby.host:
+        lobby.close(tell_host=False)
+    if guest and (guest is lobby.host or _mentions(lobby.row.name, guest.name)):
+        lobby.row.name = ""
+
+
+def _mentions(table_name: str, name: str) -> bool:
+    """“Bo and Cy” mentions “Cy Young”. The number that tells namesakes apart is no part of a name."""
+    words = set(re.findall(r"[^\W\d]+", fold(name)))
+    return not words.isdisjoint(re.findall(r"[^\W\d]+", fold(table_name)))
