@@ -10,6 +10,8 @@ from knarr_pbem.web import context, errors, gateway
 # Modules of this package, each with a `blueprint`.
 BLUEPRINTS = [
     "assets",
+    "public",
+    "seat",
 ]
 
 

@@ -33,6 +33,7 @@ def page(template: str, status: int = 200, /, **values: object) -> Response:
         "asset": assets.url,
         "root": request.script_root,
         "languages": _language_links(),
+        "language_names": i18n.LANGUAGES,
         "local_mailbox": service().config.local_mailbox,
     }
     return Response(templating.render(template, **common | values), status, mimetype="text/html")

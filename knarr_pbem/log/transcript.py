@@ -1,0 +1,57 @@
+"""A checked export as readable text."""
+
+from dataclasses import replace
+
+from knarr_pbem import games
+from knarr_pbem.i18n import _, listing, moment, ngettext
+from knarr_pbem.log import replay, story
+from knarr_pbem.log.story import Told
+from knarr_pbem.log.verify import Verified
+
+
+def told(verified: Verified) -> list[Told]:
+    """Every entry in words, with every secret that the export holds."""
+    guide, names = verified.rules.guide, verified.names
+    if verified.seed is not None:
+        return [story.tell(entry, guide, names, None, open_hands=True) for entry in verified.log]
+    entries = []
+    for entry in verified.log:
+        try:
+            entries.append(story.tell(entry, guide, names, None))
+        except (LookupError, TypeError, ValueError, AttributeError, AssertionError):
+            # Without the seed nothing has checked the events, so they may be anything.
+            bare = story.tell(entry | {"opened": {"events": []}}, guide, names, None)
+            entries.append(replace(bare, lines=(_("What this turn caused cannot be read."),)))
+    return entries
+
+
+def heading(entry: Told, names: list[str] | tuple[str, ...]) -> str:
+    """Whose turn an entry is and how it came, or nothing if it is not a turn."""
+    if entry.turn is None or entry.seat is None:
+        return ""
+    return _("Turn %(number)d: %(name)s, %(how)s", number=entry.turn, name=names[entry.seat], how=entry.how)
+
+
+def text(verified: Verified) -> str:
+    log, names, guide = verified.log, verified.names, verified.rules.guide
+    title = games.find(log[0]["game"]).title
+    blocks = [[f"{title}: {listing(names)}", guide.caveat(), verified.report()]]
+    for entry in told(verified):
+        head = "  ".join(filter(None, [f"#{entry.seq}", moment(entry.at, None), heading(entry, names)]))
+        moves = f"  > {'; '.join(entry.moves)}" if entry.moves else ""
+        blocks.append([head, moves, *(f"  {line}" for line in entry.lines)])
+    if verified.seed is not None:
+        state = replay.final_state(verified.rules, log, verified.seed)
+        for section in guide.summary(verified.rules.view(state, None, open_hands=True), names):
+            blocks.append([section.title, *(f"  {line}" for line in section.lines)])
+    if result := log[-1].get("result"):
+        places = sorted(zip(result["ranks"], names, result["scores"], strict=True))
+        blocks.append(
+            [f"{rank}. {name}: {ngettext('%(num)d point', '%(num)d points', score)}" for rank, name, score in places]
+        )
+    return "\n\n".join("\n".join(_printable(line) for line in block if line) for block in blocks)
+
+
+def _printable(line: str) -> str:
+    """A stranger's export must not drive the reader's terminal."""
+    return "".join(c for c in line if c.isprintable() or c in "\u00a0\u200c\u200d")

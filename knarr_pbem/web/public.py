@@ -1,0 +1,61 @@
+"""What anyone with a game's id may see: the table, the export, and any game's rules."""
+
+from collections.abc import Sequence
+
+from flask import Blueprint, Response, abort
+
+from knarr_pbem import games
+from knarr_pbem.log.entries import digest
+from knarr_pbem.play import sight
+from knarr_pbem.play.errors import NotFound, SetAside
+from knarr_pbem.play.table import Table, reading
+from knarr_pbem.web import signin
+from knarr_pbem.web.context import page, service
+
+blueprint = Blueprint("public", __name__)
+
+_LATEST_ENTRIES = 4
+
+
+@blueprint.get("/g/<game_id>")
+def table(game_id: str) -> Response:
+    return show(game_id)
+
+
+@blueprint.get("/g/<game_id>/pulse")
+def pulse(game_id: str) -> Response:
+    with reading(service(), game_id) as table:
+        return Response(mark(table), mimetype="text/plain")
+
+
+@blueprint.get("/g/<game_id>/export")
+def export(game_id: str) -> Response:
+    with reading(service(), game_id) as table:
+        response = Response(sight.exported(table), content_type="application/jsonl; charset=utf-8")
+        response.headers.set("Content-Disposition", "attachment", filename=f"{table.row.game}-{table.id}.jsonl")
+    return response
+
+
+@blueprint.get("/rules/<name>")
+def rules(name: str) -> Response:
+    return page("pages/rules.html", game=games.find(name) if name in games.names() else abort(404))
+
+
+def show(game_id: str, status: int = 200, lines: Sequence[str] = (), resend: str | None = None) -> Response:
+    """`lines` say why a player is here, and `resend` is where to post for their current link."""
+    with reading(service(), game_id) as table:
+        if table.row.damage:
+            raise SetAside
+        values = {
+            "sight": sight.sight(table, None),
+            "news": sight.news(table, None, max(0, table.row.length - _LATEST_ENTRIES)),
+            "open_seats": signin.open_seats(table),
+            "mark": mark(table),
+        }
+    return page("pages/public.html", status, lines=lines, resend=resend, zone=None, **values)
+
+
+def mark(table: Table) -> str:
+    """Changes whenever the public table does, so that an open page knows when to refresh."""
+    seats = [(seat.name, seat.wants_cancel, seat.mail_trouble) for seat in table.seats]
+    return digest([table.row.head, seats])[:16]
