@@ -13,6 +13,7 @@ from knarr_pbem.cli.common import explained
 COMMANDS = {
     "serve": "serving:serve",
     "worker": "serving:worker",
+    "receive": "receive:receive",
     "new": "starting:new",
     "show": "tables:show",
     "export": "tables:export",

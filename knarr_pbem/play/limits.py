@@ -8,9 +8,13 @@ from knarr_pbem.store import service as store
 from knarr_pbem.store.database import Tx
 
 
+def count(tx: Tx, key: str, window: timedelta) -> int:
+    """Count one use, and give the number so far. The window opens with the first."""
+    return store.tally(tx, key, now(), window)
+
+
 def allows(tx: Tx, key: str, most: int, window: timedelta) -> bool:
-    """Count one use. The window opens with the first."""
-    return store.tally(tx, key, now(), window) <= most
+    return count(tx, key, window) <= most
 
 
 def spend(tx: Tx, key: str, most: int, window: timedelta, refusal: str) -> None:

@@ -1,0 +1,42 @@
+"""What a bounce or a complaint does, once it is shown to be about a mail that we sent."""
+
+from datetime import timedelta
+
+from knarr_pbem.mail.inbound import automatic, origins
+from knarr_pbem.mail.inbound.message import Incoming, flattened
+from knarr_pbem.play import delivery, limits
+from knarr_pbem.play.people import blocking
+from knarr_pbem.play.people.common import changing, locked_seats
+from knarr_pbem.play.service import Service, now
+from knarr_pbem.store import people
+from knarr_pbem.store.tables.mail import Notice
+
+# A `Message-ID` and a bounce address stay in servers' logs, so each counts once, and not for ever.
+BELIEVED_FOR = timedelta(days=30)
+
+
+def note(service: Service, message: Incoming, returned: list[Notice]) -> automatic.Failure | None:
+    """The failure that was recorded, if any. `returned` is what the bounce address proves."""
+    notices = returned or origins.proved(service, "message", automatic.reported_ids(message))
+    if not notices or (failure := automatic.failure(message)) is None:
+        return None
+    notice = notices[0]
+    if now() - (notice.sent_at or notice.tried_at or notice.created_at) > BELIEVED_FOR:
+        return None
+    # Complaints hide the address. A bounce that does not name it is about a copy that someone passed on.
+    named = None if returned or failure.reason == "complained" else flattened(message.root).casefold()
+    with changing(service) as tx:
+        person = people.by_hash(tx, notice.address_hash or "")
+        if person is None:
+            return None
+        if named is not None and person.address_key not in named and person.address.casefold() not in named:
+            return None
+        if not limits.allows(tx, f"{failure.reason}:{notice.key}", 1, 2 * BELIEVED_FOR):
+            return None
+        if failure.reason != "failed":
+            blocking.stop_mail(tx, person, failure.reason, failure.detail)
+        elif not blocking.suppression(tx, person.address_key):
+            for table, seat in locked_seats(tx, person, playing=True):
+                if table.id == notice.game_id:
+                    delivery.undeliverable(table, seat, "failed", notice.data.get("spell"))
+    return failure

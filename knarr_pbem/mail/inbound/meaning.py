@@ -1,0 +1,195 @@
+"""What the sender's own lines ask for. Whatever could be read in two ways is refused.
+
+A move is a line that holds nothing else, and a reply's moves stand together. A number or a command
+is easier to write by chance, so it counts only at the top, below a greeting at most.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from knarr_pbem.i18n import _, fold
+from knarr_pbem.mail.inbound import words
+from knarr_pbem.mail.inbound.quoting import WRAP_COLUMN
+from knarr_pbem.play.errors import Refused
+
+MAX_LINES = 300
+_LONGEST_WRAPPED = 80
+_WRAPPING = " .!…*_`\"'“”„‘’«»"
+
+IsMove = Callable[[str], bool]
+Kind = Literal["move", "pick", "command", "yes", "say", "greeting", "sign-off", "near", "prose"]
+
+
+class Unclear(Refused):
+    """The reply could mean more than one thing."""
+
+
+@dataclass(frozen=True)
+class Request:
+    pick: int | None = None  # the number of a suggestion
+    phrases: tuple[str, ...] = ()  # moves, as typed
+    commands: frozenset[str] = frozenset()
+    chat: tuple[str, ...] = ()
+    agrees: bool = False
+
+    @property
+    def plays(self) -> bool:
+        return self.pick is not None or bool(self.phrases)
+
+
+class _Item(NamedTuple):
+    kind: Kind
+    value: str
+    line: str
+
+
+def read(lines: list[str], is_move: IsMove) -> Request:
+    """Raises `Unclear`."""
+    if sum(line.count(";") + 1 for line in lines if line) > MAX_LINES:
+        raise Unclear(_("A reply can have at most %(limit)d lines of your own.", limit=MAX_LINES))
+    items = _meant(_items(lines, is_move))
+    plays = [index for index, item in enumerate(items) if item.kind in ("move", "pick")]
+    if plays:
+        _require_one_meaning(items, plays, is_move)
+
+    def values(kind: Kind) -> tuple[str, ...]:
+        return tuple(item.value for item in items if item.kind == kind)
+
+    if plays and "resign" in values("command"):
+        raise Unclear(_("Your reply both moves and resigns. Send only one of the two."))
+    pick = next(map(int, values("pick")), None)
+    return Request(pick, values("move"), frozenset(values("command")), values("say"), bool(values("yes")))
+
+
+def _items(lines: list[str], is_move: IsMove) -> list[_Item]:
+    items: list[_Item] = []
+    for above, line, below in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
+        if not line:
+            continue
+        found = _line_items(line, is_move)
+        last = items[-1] if above else None
+        if last and last.kind == "say" and _wraps(above, line):
+            if found[0].kind not in ("move", "pick", "command", "say"):
+                items[-1] = last._replace(value=f"{last.value} {line}")
+                continue
+            if above[-1].isalnum():
+                raise _unclear(line)
+        in_sentence = last and last.kind in ("prose", "near") and _runs_on(above, line)
+        continued = found[-1].kind != "say" and below[:1].islower() and words.GOES_ON.match(fold(below))
+        if (in_sentence or continued) and found[0].kind in ("move", "pick", "command", "yes", "say"):
+            found = [_Item("near" if found[0].kind in ("move", "pick") else "prose", "", line)]
+        items += found
+    return items
+
+
+def _wraps(above: str, line: str) -> bool:
+    """Whether a client may have broken the line here."""
+    return len(above) <= _LONGEST_WRAPPED and len(above) + len(line.split()[0]) >= WRAP_COLUMN + 5
+
+
+def _runs_on(above: str, line: str) -> bool:
+    unfinished = above[-1].isalnum() or above[-1] == ","
+    return bool(words.OPEN_END.search(fold(above).replace("’", "'"))) or (unfinished and _wraps(above, line))
+
+
+def _line_items(line: str, is_move: IsMove) -> list[_Item]:
+    items, pieces = [], line.split(";")
+    for index, piece in enumerate(pieces):
+        first, _space, rest = ";".join(pieces[index:]).strip().replace(":", ": ", 1).partition(" ")
+        if rest and words.SAY.fullmatch(fold(first)):
+            said = ";".join(pieces[index:]).strip()[len(first) :]
+            items.append(_Item("say", said.strip().removeprefix(": ").strip(), line))
+            break
+        if piece.strip():
+            items.append(_Item(*_phrase(piece.strip(), is_move), line))
+    kinds = {item.kind for item in items}
+    if not items or (len(items) > 1 and kinds & {"prose", "near"}):
+        return [_Item("near" if kinds & {"move", "pick", "near"} else "prose", "", line)]
+    return items
+
+
+def _phrase(typed: str, is_move: IsMove) -> tuple[Kind, str]:
+    folded = fold(typed).replace("’", "'")
+    lead_in = words.LEAD_IN.match(folded)
+    polite = words.TAIL.sub("", folded[lead_in.end() if lead_in else 0 :])
+    bare = polite.strip(_WRAPPING)
+    if pick := words.PICK.fullmatch(bare):
+        return "pick", str(int(pick[1]))
+    if command := words.COMMANDS.get(bare.strip("¿?¡") if bare.strip("¿?¡") in ("help", "status") else bare):
+        return "command", command
+    if words.YES.fullmatch(bare):
+        return "yes", bare
+    if is_move(typed):
+        return "move", typed
+    if polite != folded and is_move(polite):
+        return "move", polite
+    if words.SIGN_OFF.fullmatch(folded) or words.SENT_FROM.match(folded):
+        return "sign-off", ""
+    if words.GREETING.fullmatch(folded):
+        return "greeting", ""
+    hesitant = words.PICK.fullmatch(bare.strip("¿? ")) or words.SEVERAL_PICKS.fullmatch(bare)
+    return "near" if hesitant or _opening_move(bare, is_move) else "prose", ""
+
+
+def _opening_move(text: str, is_move: IsMove) -> int:
+    """How many of the first words would be a move by themselves."""
+    also = words.ALSO.match(text)
+    start = [word.strip("¿?,:") for word in text[also.end() if also else 0 :].split()[:3]]
+    return next((count for count in range(len(start), 0, -1) if is_move(" ".join(start[:count]))), 0)
+
+
+def _meant(items: list[_Item]) -> list[_Item]:
+    """Without what only looks like a request: a name or a number in a signature, a word amid prose."""
+    meant = []
+    at_top, signed = True, False
+    for item in items:
+        short = item.kind in ("pick", "command", "yes") or (item.kind == "move" and " " not in item.value)
+        if signed and (short or item.kind in ("near", "say")):
+            continue
+        if not at_top and item.kind in ("pick", "command", "yes"):
+            item = item._replace(kind="near" if item.kind == "pick" else "prose")
+        meant.append(item)
+        # "Sent from my phone" and "Thanks!" may also stand above all that was typed.
+        opens = len(meant) == 1 and (item.line.endswith("!") or words.SENT_FROM.match(fold(item.line)))
+        if item.kind == "sign-off" and not opens:
+            signed = True
+        elif item.kind in ("prose", "near"):
+            at_top = item.line.endswith(":") and len(meant) <= 2 and item.kind == "prose" and at_top
+    return meant
+
+
+def _require_one_meaning(items: list[_Item], plays: list[int], is_move: IsMove) -> None:
+    first, last = plays[0], plays[-1]
+    for index in plays[1:]:
+        item = items[index]
+        between = {other.kind for other in items[first:index]} - {"move", "pick", "say", "command"}
+        picks = "pick" in (item.kind, items[first].kind)
+        if item[:2] != items[first][:2] if picks else between:
+            raise Unclear(
+                _(
+                    "Your reply has both “%(first)s” and “%(second)s”. Send one number, or your moves together.",
+                    first=items[first].value[:60],
+                    second=item.value[:60],
+                )
+            )
+    for index, item in enumerate(items):
+        if item.kind == "near" and (first - 1 <= index <= last + 1 or _is_nearly_a_move(item.line, is_move)):
+            raise _unclear(item.line)
+        is_text = item.kind in ("prose", "near", "greeting")
+        if is_text and last < index <= last + 4 and words.SECOND_THOUGHT.match(fold(item.line)):
+            raise _unclear(item.line)
+
+
+def _is_nearly_a_move(line: str, is_move: IsMove) -> bool:
+    """Away from the moves, "End of story, then." is a sentence and "Trade Manager" is a signature."""
+    return _opening_move(fold(line), is_move) > 1 or (len(line.split()) <= 3 and not line.istitle())
+
+
+def _unclear(line: str) -> Unclear:
+    return Unclear(
+        _(
+            "It is not clear whether “%(line)s” belongs to your move. Send the move with nothing else.",
+            line=line[:60],
+        )
+    )

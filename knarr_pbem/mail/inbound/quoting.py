@@ -1,0 +1,113 @@
+"""The lines that the sender wrote: no quote, quote header or marked signature."""
+
+import re
+
+from knarr_pbem.addresses import one_line
+
+# Longer lines are cut. What is left of one is still too long to be a move or chat.
+_MAX_LINE = 2100
+# A client that wraps lines does so beyond this column.
+WRAP_COLUMN = 60
+
+_MARKS = (">", "|", "＞")
+_WROTE = re.compile(
+    r"\b(wrote|writes|escribi[oó]|napsal|p[ií][sš]e|scritto|schrieb|[ée]crit|schreef|geschreven|skrev"
+    r"|escreveu|napisał|kirjoitti|написал|пиш[еі])|写道|작성",
+    re.IGNORECASE,
+)
+_ADDRESS = re.compile(r"\w@\w")
+_DATE = re.compile(r"\b20\d\d\b|\d:\d\d\b|\d[./]\d\d?[./]\d")
+# The end of a quote header that was wrapped inside an address's brackets.
+_WRAPPED_END = re.compile(r"> ?(wrote|escribió|napsal\S*|ha scritto)? ?:")
+_BANNER = re.compile(r"[-_=—]{2,} ?[^\W\d_].*[^-_=—][-_=—]{2,}|(begin|inicio|začátek|inizio) .{8,30}:", re.I)
+_FIELD = re.compile(
+    r"\*?(from|to|sent|date|subject|de|para|enviado( el)?|fecha|asunto|od|komu|odesláno|datum|předmět"
+    r"|da|a|inviato|data|oggetto|von|van|fra|från|от|від|发件人|差出人)\*? ?[:：]",
+    re.IGNORECASE,
+)
+_ANY_FIELD = re.compile(r"\*?[^\W\d][\w -]{0,20}\*? ?[:：]")
+_SIGNATURE = re.compile(r"[-_=–—]{2,}|[–—]")
+
+
+def own_lines(body: list[str], our_url: str) -> list[str]:
+    """Cleaned lines, with one empty line for each gap.
+
+    Below a quote that is not marked line by line, nothing can be told from the quote, so nothing counts.
+    A link to this install shows such a quote even where the client wrote no header above it.
+    """
+    lines = [_cleaned(line) for line in body]
+    own: list[str] = []
+    in_signature = False
+    for index, line in enumerate(lines):
+        if not line:
+            _gap(own)
+        elif _ends_quote_header(line, own):
+            _drop_header_start(own)
+            if not _next_text(lines, index).startswith(_MARKS):
+                break
+        elif line.startswith(_MARKS):
+            in_signature = False
+            _gap(own)
+        elif _is_spilled_quote(lines, index):
+            continue
+        elif _starts_unmarked_quote(lines, index) or f"{our_url}/s/" in line:
+            break
+        elif _SIGNATURE.fullmatch(line):
+            in_signature = True
+        elif not in_signature:
+            own.append(line)
+    return own
+
+
+def _cleaned(line: str) -> str:
+    cut = line.strip()[:_MAX_LINE]
+    return " ".join(cut.split()) if cut.isascii() and cut.isprintable() else one_line(cut)
+
+
+def _gap(own: list[str]) -> None:
+    if own and own[-1]:
+        own.append("")
+
+
+def _next_text(lines: list[str], index: int) -> str:
+    return next(filter(None, lines[index + 1 : index + 12]), "")
+
+
+def _ends_quote_header(line: str, own: list[str]) -> bool:
+    if line.startswith(_MARKS):
+        return bool(_WRAPPED_END.fullmatch(line))
+    if not line.endswith((":", "：")):
+        return False
+    above = own[-1] if own else ""
+    return bool(_WROTE.search(line) or _ADDRESS.search(line)) or (
+        bool(_DATE.search(f"{above} {line}")) and (":" in line[:-1] or _is_header_piece(above))
+    )
+
+
+def _is_header_piece(line: str) -> bool:
+    return bool(_DATE.search(line) and (_ADDRESS.search(line) or _WROTE.search(line) or line.endswith("<")))
+
+
+def _drop_header_start(own: list[str]) -> None:
+    if own and _is_header_piece(own[-1]):
+        own.pop()
+
+
+def _starts_unmarked_quote(lines: list[str], index: int) -> bool:
+    line = lines[index]
+    if _BANNER.fullmatch(line[:200]):
+        return True
+    heads_fields = _FIELD.match(line) or (_ANY_FIELD.match(line) and _ADDRESS.search(line))
+    if heads_fields and _ANY_FIELD.match(_next_text(lines, index)):
+        return True
+    # A header with no colon, in any language, still gives a date and an address.
+    dated = _DATE.search(line) and _ADDRESS.search(line)
+    return bool(dated) and not any(later.startswith(_MARKS) for later in lines[index + 1 : index + 5])
+
+
+def _is_spilled_quote(lines: list[str], index: int) -> bool:
+    """Some clients wrap a long quoted line, and leave its end unmarked."""
+    if not 0 < index < len(lines) - 1:
+        return False
+    above, below = lines[index - 1], lines[index + 1]
+    return above.startswith(_MARKS) and len(above) >= WRAP_COLUMN and below.startswith(_MARKS)

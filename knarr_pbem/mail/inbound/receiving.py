@@ -1,0 +1,43 @@
+"""One message, from its bytes to its committed effect."""
+
+import logging
+
+from knarr_pbem.i18n import language
+from knarr_pbem.mail.inbound import automatic, bounces, origins, replies
+from knarr_pbem.mail.inbound.message import parse
+from knarr_pbem.mail.inbound.replies import Handled, Reply
+from knarr_pbem.play import access
+from knarr_pbem.play.errors import DeadLink, NotFound
+from knarr_pbem.play.service import Service
+from knarr_pbem.play.table import reading
+
+log = logging.getLogger(__name__)
+
+
+def receive(service: Service, raw: bytes) -> Handled:
+    """If this raises, nothing was changed, and the message must be kept for another try."""
+    handled = _receive(service, raw)
+    log.info("a mail came in and was %s", handled.value)
+    return handled
+
+
+def _receive(service: Service, raw: bytes) -> Handled:
+    message = parse(raw)
+    found = origins.of(service, message)
+    reply, player, guide = None, None, None
+    for notice in found.replied_to:
+        try:
+            reply = Reply(message, notice, found.replied_to)
+            with reading(service, reply.claim.game_id) as table:
+                player = table.people[access.seat_of(table, reply.claim, lasting=True).number]
+                guide = table.rules.guide
+            break
+        except (DeadLink, NotFound):
+            continue
+    if found.returned or automatic.is_automatic(message, player.address if player else ""):
+        failure = bounces.note(service, message, found.returned)
+        return Handled.UNDELIVERED if failure else Handled.AUTOMATIC
+    if reply is None or player is None or guide is None:
+        return Handled.TOO_BIG if message.past_limits else Handled.UNPROVED
+    with language(player.language):
+        return replies.handle(service, reply, guide)
