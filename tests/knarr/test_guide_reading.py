@@ -243,3 +243,15 @@ def test_babble_gives_a_well_formed_move_or_a_refusal():
                 assert rules.parse(move) == move
                 moves += 1
     assert moves > 50
+
+
+@pytest.mark.parametrize("code", LANGUAGES)
+def test_a_card_or_slot_can_be_typed_as_the_table_names_it(table, code):
+    guide, view = table
+    with language(code):
+        for card in guide.parts.VIKINGS:
+            colour = guide.parts.COLOUR[card]
+            typed = f"recruit {guide.say.viking(card)} take {guide.say.slot(colour)}"
+            assert guide.read(view, typed) == f"recruit {card} take {colour}"
+            paid = f"explore A1 pay {guide.say.payment([card, card], 1)}"
+            assert guide.read(view, paid) == f"explore A1 pay {card} {card} token"

@@ -63,7 +63,7 @@ def summary(view: View, names: Sequence[str]) -> list[Section]:
         f"{name}: {phrases.amount('vp', player['vp'])}"
         for name, player in zip(names, view["players"], strict=True)
     ]
-    title = f"{facts.round} · {_('Points, to %(goal)d', goal=GOAL)}"
+    title = facts.round + " · " + _("Points, to %(goal)d", goal=GOAL)
     sections = [Section(title, (*facts.notices, *scores))]
     if view["artifacts"]:
         powers = (f"{phrases.artifact(name)}: {phrases.power(name)}" for name in view["artifacts"])
@@ -107,6 +107,6 @@ def _player(view: View, seat: int, name: str, facts: Board) -> Section:
         lines.append(pgettext("knarr", "Reserved") + ":")
         lines += [line for land in player["reserved"] for line in _destination(land, facts)]
     if seat != view["seat"] and player["hand"]:
-        lines.append(f"{pgettext('knarr', 'Hand')}: {phrases.vikings(player['hand'])}")
-    title = f"{name} ({pgettext('knarr', 'you')})" if seat == view["seat"] else name
+        lines.append(pgettext("knarr", "Hand") + ": " + phrases.vikings(player["hand"]))
+    title = name + " (" + pgettext("knarr", "you") + ")" if seat == view["seat"] else name
     return Section(title, tuple(lines))

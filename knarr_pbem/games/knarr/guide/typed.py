@@ -85,9 +85,9 @@ def understand(text: str) -> Wish:
 def _not_a_move(text: str) -> NotAMove:
     return NotAMove(
         _(
-            "“%(text)s” is not a move. A move looks like this: %(example)s",
+            "“%(text)s” is not a move. A move looks like “%(move)s”.",
             text=" ".join(text[:60].split()),
-            example="recruit red-vp take red",
+            move="recruit red-vp take red",
         )
     )
 
