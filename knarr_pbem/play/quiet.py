@@ -28,6 +28,8 @@ def running(start: datetime, end: datetime, quiet: Quiet | None) -> float:
         if begins >= end:
             break
         total -= max(min(ends, end) - max(begins, start), timedelta())
+        # Where a zone skips a day, two dates give the same night.
+        start = max(start, ends)
     return total.total_seconds()
 
 

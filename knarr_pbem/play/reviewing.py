@@ -33,13 +33,15 @@ def remarks(table: Table) -> list[Remark] | None:
     return [Remark(remark["seq"], tuple(remark["moves"])) for remark in sorted(worst, key=lambda r: r["seq"])]
 
 
-def continue_review(service: Service, game_id: str, seconds: float) -> None:
+def continue_review(service: Service, game_id: str) -> None:
     with reading(service, game_id) as table:
         rules, log, seed, done = table.rules, table.log(), table.seed(), table.row.remarks or []
     stretch = list(islice(_chosen_turns(rules, log, seed), len(done), len(done) + _TURNS_A_STRETCH))
     found = []
     for seq, view, played in stretch:
-        remark = autopilot.review(rules, view, played, seed=seq, budget=Budget(seconds / 2))
+        remark = autopilot.review(
+            rules, view, played, seed=seq, budget=Budget(service.config.autopilot_seconds)
+        )
         found.append({"seq": seq, "moves": remark and list(remark.moves), "loss": remark and remark.loss})
     with writing(service, game_id) as table:
         if len(table.row.remarks or []) == len(done):

@@ -22,22 +22,22 @@ def deadlines(service: Service) -> int:
     """Handle one batch of due games: timeouts, bots, orders, reminders, pauses. Gives how many."""
     # An outage must be on record before anyone is timed out.
     credits.beat(service)
-    return _sweep(service, "wake_at", _BATCH, _wake)
+    return _sweep(service, "wake_at", _BATCH, lambda game_id, backlog: _wake(service, game_id, backlog))
 
 
 def suggestions(service: Service) -> int:
     """Search for the decisions that no turn mail has brought suggestions for."""
-    return _sweep(service, "think_at", 1, lambda service, game_id, _seconds: _think(service, game_id))
+    return _sweep(service, "think_at", 1, lambda game_id, _backlog: _think(service, game_id))
 
 
 def reviews(service: Service) -> int:
     """Go on with the review of one finished game."""
-    return _sweep(service, "review_at", 1, reviewing.continue_review)
+    return _sweep(
+        service, "review_at", 1, lambda game_id, _backlog: reviewing.continue_review(service, game_id)
+    )
 
 
-def _sweep(
-    service: Service, sweep: store.Sweep, most: int, work: Callable[[Service, str, float], None]
-) -> int:
+def _sweep(service: Service, sweep: store.Sweep, most: int, work: Callable[[str, int], None]) -> int:
     with service.db.read() as tx:
         backlog = store.count_due(tx, sweep, now(), 100)
     if not backlog:
@@ -46,7 +46,7 @@ def _sweep(
         claimed = store.claim_due(tx, sweep, now(), now() + _LEASE, most)
     for game_id in claimed:
         try:
-            work(service, game_id, thinking.budget(service, backlog))
+            work(game_id, backlog)
         except StoreUnavailable:
             raise
         except Exception as error:
@@ -62,7 +62,7 @@ def _think(service: Service, game_id: str) -> None:
         Table.load(tx, game_id, lock=True).row.think_at = None
 
 
-def _wake(service: Service, game_id: str, seconds: float) -> None:
+def _wake(service: Service, game_id: str, backlog: int) -> None:
     with service.db.write() as tx:
         table = Table.load(tx, game_id, lock=True)
         late = _attend(table)
@@ -71,7 +71,7 @@ def _wake(service: Service, game_id: str, seconds: float) -> None:
             return
         # The lease stays on the game while the autopilot thinks.
         question = thinking.Question.of(table, late)
-    turn = thinking.whole_turn(question, seconds)
+    turn = thinking.whole_turn(question, thinking.budget(service, backlog))
     credits.beat(service)
     with writing(service, game_id) as table:
         if table.playing and not table.row.damage:

@@ -1,0 +1,89 @@
+"""Whole games through real processes: the server, the scheduler and SMTP."""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+import pytest
+import requests
+
+from knarr_pbem import games
+from tests.support.server import Install, Sink, wait_for
+from tests.support.visiting import first_link, play_by_links
+
+ROOT = Path(__file__).parents[2]
+PLAYERS = ["Ann <ann@example.com>", "bo@example.com", "Čeněk <cenek@example.org>", "bot"]
+
+
+def text_of(message):
+    return message.get_body(("plain",)).get_content()
+
+
+def is_result(message):
+    return "/export" in text_of(message)
+
+
+def entries(install, game_id):
+    return [json.loads(line) for line in install.run("export", game_id).stdout.splitlines()[1:]]
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+@pytest.mark.parametrize("name", games.names())
+def test_a_whole_game_is_played_by_the_links_in_its_mails_and_verifies(tmp_path, name, players):
+    with Sink() as smtp:
+        install = Install(tmp_path, smtp_url=smtp.url)
+        with install.serving():
+            game_id = install.new("--game", name, *PLAYERS[:players])
+            pressed = play_by_links(smtp, is_result, wait_for)
+            wait_for(lambda: sum(map(is_result, smtp.messages)) == min(players, 3), "every result mail")
+            served = requests.get(re.search(r"\S+/export", text_of(smtp.messages[-1]))[0], timeout=30)
+
+    log = entries(install, game_id)
+    assert served.text == install.run("export", game_id).stdout
+    assert "The log holds" in install.verify(game_id)
+    assert sum(entry.get("via") == "form" for entry in log) == pressed
+    assert {entry["via"] for entry in log if "via" in entry} <= {"form", "bot"}
+    assert log[0]["commitment"] in text_of(smtp.messages[0])
+    assert log[-1]["seed"] in text_of(smtp.messages[-1])
+    assert install.show(game_id) | {"status": "finished", "entries": len(log)} == install.show(game_id)
+    token = first_link(smtp.messages[0]).rpartition("/")[2]
+    assert token not in (tmp_path / "server.log").read_text()
+
+
+def test_games_in_which_nobody_moves_are_finished_by_the_real_scheduler_across_a_restart(tmp_path):
+    with Sink() as smtp:
+        install = Install(tmp_path, smtp_url=smtp.url)
+        with install.serving() as server:
+            ids = [
+                install.new("--game", name, "--deadline", "2s", "--away-after", 2, *PLAYERS[:count])
+                for name in games.names()
+                for count in (2, 3, 4)
+            ]
+            server.kill()
+        with install.process(install.command, "worker"):
+            wait_for(
+                lambda: (
+                    len({(m["To"], m["List-Id"]) for m in smtp.messages if is_result(m)})
+                    == 8 * len(games.names())
+                ),
+                "the results",
+                180,
+            )
+
+    for game_id in ids:
+        assert "The log holds" in install.verify(game_id)
+        assert "timeout" in {entry.get("via") for entry in entries(install, game_id)}
+
+
+def test_gunicorn_serves_wsgi_beside_a_worker(tmp_path):
+    with Sink() as smtp:
+        install = Install(tmp_path, smtp_url=smtp.url)
+        gunicorn = [sys.executable, "-m", "gunicorn", "--pythonpath", ROOT, "-w", "2", "--preload"]
+        with (
+            install.serving(*gunicorn, "-b", f"127.0.0.1:{install.port}", "wsgi:app"),
+            install.process(install.command, "worker"),
+        ):
+            game_id = install.new(PLAYERS[0], "bot:easy")
+            assert play_by_links(smtp, is_result, wait_for) > 5
+    assert "The log holds" in install.verify(game_id)

@@ -1,0 +1,321 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from knarr_pbem.log.verify import verify
+from knarr_pbem.play import delivery, endings, presence, thinking, timing
+from knarr_pbem.play.errors import Refused, Stale, TooOften
+from knarr_pbem.play.pace import DAY, HOUR, Pace, seconds
+from knarr_pbem.play.sight import news
+from knarr_pbem.play.table import reading, writing
+from tests.support import tables
+from tests.support.tables import log, mailed, notices, see, submit, sweep
+
+
+def begin(service, pace=tables.PLAIN, **more):
+    game_id = tables.start(service, pace=pace, **more)
+    mailed(service, game_id)
+    return game_id
+
+
+def kinds(service, game_id):
+    return [entry.get("via") or entry.get("cause") or entry["kind"] for entry in log(service, game_id)[1:]]
+
+
+def deadline(service, game_id, seat=0):
+    return see(service, game_id).seats[seat].deadline
+
+
+def test_a_late_turn_is_played_by_the_suggestion_once_and_not_a_moment_early(service, time):
+    game_id = begin(service)
+    suggested = see(service, game_id, 0).suggestions()[0].moves
+    time.passes(hours=48, seconds=-1)
+    assert kinds(service, game_id) == []
+    time.passes(seconds=1)
+    sweep(service)
+    assert kinds(service, game_id) == ["timeout"]
+    assert tuple(log(service, game_id)[1]["moves"]) == suggested
+    assert [(notice.kind, notice.seat) for notice in notices(service)[-2:]] == [("played", 0), ("turn", 1)]
+
+
+def test_a_timeout_plays_the_searched_suggestion_that_the_player_was_shown(service, time):
+    game_id = begin(service)
+    shown = see(service, game_id, 0).suggestions()[-1].moves
+    with writing(service, game_id) as table:
+        table.seats[0].suggestions = [list(shown)]
+    time.passes(hours=48)
+    assert tuple(log(service, game_id)[1]["moves"]) == shown
+
+
+def test_the_steps_of_a_turn_share_its_deadline_and_its_mail(service, time):
+    game_id = begin(service)
+    time.passes(hours=5)
+    submit(service, game_id, 0, ["trade 1"])
+    assert deadline(service, game_id) == time.start + timedelta(hours=48)
+    assert len(notices(service, "turn")) == 1
+
+
+def test_the_bank_is_used_before_the_autopilot_and_is_not_refilled(service, time):
+    game_id = begin(service, Pace(HOUR, bank=10 * HOUR))
+    time.passes(hours=4)
+    submit(service, game_id, 0)
+    assert log(service, game_id)[1]["bank"] == 7 * HOUR
+    submit(service, game_id, 1)
+    mailed(service, game_id)
+    time.passes(hours=8, seconds=-1)
+    assert kinds(service, game_id) == ["form", "form"]
+    time.passes(seconds=1)
+    assert kinds(service, game_id)[-1] == "timeout"
+    assert see(service, game_id).seats[0].bank == 0
+
+
+@pytest.mark.parametrize(("turn", "reminders"), [(48 * HOUR, 1), (600, 0)])
+def test_there_is_one_reminder_where_the_turn_is_long_enough(service, time, turn, reminders):
+    begin(service, Pace(turn))
+    time.passes(seconds=turn * 0.7)
+    assert not notices(service, "reminder")
+    for _ in range(4):
+        time.passes(seconds=turn * 0.06)
+    assert len(notices(service, "reminder")) == reminders
+
+
+def test_quiet_hours_stop_the_clock_accept_moves_and_survive_a_change_of_clocks(service, time):
+    game_id = begin(service, Pace(12 * HOUR, quiet=True))
+    with writing(service, game_id) as table:
+        timing.pause(table, None, 10 * DAY)
+        bo = table.people[1]
+        bo.zone, bo.quiet_from, bo.quiet_to = "Europe/Prague", 22 * 60, 8 * 60
+    time.passes(days=3, hours=5)
+    with writing(service, game_id) as table:
+        timing.resume(table, None)
+    submit(service, game_id, 0)
+    mailed(service, game_id)
+    # From 18:00 on Saturday: four hours, a night of nine, and eight more, to 16:00 summer time.
+    assert deadline(service, game_id, 1) == datetime(2027, 3, 28, 14, tzinfo=UTC)
+    with writing(service, game_id) as table:
+        table.people[1].quiet_from = None
+    time.passes(hours=12, minutes=30)
+    assert deadline(service, game_id, 1) == datetime(2027, 3, 28, 14, tzinfo=UTC)
+    assert submit(service, game_id, 1).entry["quiet_hours"] == 8
+    assert b"Prague" not in tables.export(service, game_id)
+
+
+def test_a_plain_deadline_ignores_quiet_hours(service, time):
+    game_id = begin(service)
+    with writing(service, game_id) as table:
+        table.people[1].quiet_from, table.people[1].quiet_to = 0, 480
+    submit(service, game_id, 0)
+    assert deadline(service, game_id, 1) == time.start + timedelta(hours=48)
+
+
+def test_a_pause_resumes_with_the_time_that_was_left_and_ends_by_itself(service, time):
+    game_id = begin(service)
+    for _weekend in range(2):
+        time.passes(hours=20)
+        with writing(service, game_id) as table:
+            timing.pause(table, table.seats[0], 3 * DAY)
+        assert deadline(service, game_id) is None
+        time.passes(days=3)
+    assert deadline(service, game_id) == time.now + timedelta(hours=8)
+    time.passes(hours=8)
+    assert kinds(service, game_id) == ["pause", "resume", "pause", "resume", "timeout"]
+
+
+def test_no_pause_extension_or_holiday_can_go_on_for_ever(service, time):
+    game_id = begin(service, Pace(DAY, holiday=3 * DAY))
+
+    def refused_after(times, act):
+        for _ in range(times):
+            with writing(service, game_id) as table:
+                act(table)
+            if see(service, game_id).paused_until:
+                time.passes(days=10)
+        with pytest.raises(Refused), writing(service, game_id) as table:
+            act(table)
+
+    refused_after(3, lambda table: timing.pause(table, table.seats[0], 10 * DAY))
+    refused_after(3, lambda table: timing.extend(table, table.seats[0], table.seats[0].decision, DAY))
+    refused_after(3, lambda table: timing.take_holiday(table, table.seats[0], DAY))
+    assert deadline(service, game_id) == time.now + timedelta(days=7)
+
+
+def test_a_holiday_taken_while_waiting_covers_the_next_turn(service, time):
+    game_id = begin(service, Pace(DAY, holiday=7 * DAY))
+    with writing(service, game_id) as table:
+        timing.take_holiday(table, table.seats[1], 5 * DAY)
+    time.passes(hours=12)
+    submit(service, game_id, 0)
+    assert deadline(service, game_id, 1) == time.start + timedelta(days=6)
+
+
+def test_whatever_a_host_or_operator_does_is_an_entry_that_all_can_read(service, time):
+    game_id = begin(service)
+    with pytest.raises(Refused, match="Only the host"), writing(service, game_id) as table:
+        timing.pause(table, table.seats[1], HOUR)
+    with writing(service, game_id) as table:
+        timing.extend(table, table.seats[0], table.seats[0].decision, HOUR)
+        timing.pause(table, None, DAY)
+        timing.resume(table, table.seats[0])
+        endings.cancel(table)
+    with reading(service, game_id) as table:
+        assert [told.lines[0] for told in news(table, None, 1)] == [
+            "The host gives Ann 1 hour more.",
+            "The operator pauses the table for up to 1 day.",
+            "The host ends the pause.",
+            "The operator cancels the game.",
+        ]
+    assert verify(tables.export(service, game_id)).status == "cancelled"
+
+
+def test_an_outage_is_credited_once_and_play_resumes_by_itself(service, make_service, time):
+    game_id = begin(service)
+    time.passes(hours=30)
+    time.passes_in_an_outage(days=3)
+    for _restart in range(2):
+        sweep(make_service(outage_seconds=5))
+    assert kinds(service, game_id) == ["outage"]
+    assert deadline(service, game_id) == time.now + timedelta(hours=18)
+    time.passes(hours=18)
+    assert kinds(service, game_id) == ["outage", "timeout"]
+
+
+def test_a_short_outage_is_credited_before_a_timeout_or_a_charge_to_the_bank(service, time):
+    late, banked = begin(service, Pace(60)), begin(service, Pace(60, bank=600))
+    time.passes_in_an_outage(seconds=90)
+    sweep(service)
+    assert kinds(service, late) == ["outage"]
+    assert submit(service, banked, 0).entry["bank"] == 600
+
+
+def test_the_clock_waits_for_the_turn_mail(service, time):
+    game_id = tables.start(service, pace=Pace(HOUR))
+    time.passes(days=2)
+    told = deadline(service, game_id)
+    mailed(service, game_id)
+    assert kinds(service, game_id) == ["mail"]
+    assert time.now < told <= deadline(service, game_id) == time.now + timedelta(hours=1)
+
+
+def test_an_outage_and_late_mail_are_not_credited_twice(service, time):
+    game_id = tables.start(service, pace=Pace(HOUR))
+    time.passes(hours=2)
+    time.passes_in_an_outage(hours=5)
+    sweep(service)
+    time.passes(hours=1)
+    mailed(service, game_id)
+    assert deadline(service, game_id) == time.now + timedelta(hours=1)
+
+
+@pytest.mark.parametrize(
+    ("trouble", "hours"),
+    [
+        (lambda table, seat: None, 5 * 24 + 1),
+        (delivery.deferred, 2),
+        (lambda table, seat: delivery.undeliverable(table, seat, "failed", seat.spell), 2),
+        (lambda table, seat: delivery.undeliverable(table, seat, "blocked", seat.spell), 1),
+    ],
+)
+def test_mail_that_never_goes_out_does_not_freeze_the_table(service, time, trouble, hours):
+    game_id = tables.start(service, pace=Pace(HOUR))
+    with writing(service, game_id) as table:
+        trouble(table, table.seats[0])
+    time.passes(hours=hours, seconds=-1)
+    assert "timeout" not in kinds(service, game_id)
+    time.passes(seconds=1)
+    assert kinds(service, game_id)[-1] == "timeout"
+
+
+@pytest.mark.parametrize("rival", ["move", "extension"])
+def test_what_comes_in_while_the_autopilot_thinks_wins_the_race(service, time, monkeypatch, rival):
+    game_id = begin(service)
+    think = thinking.whole_turn
+
+    def slow(question, seconds):
+        time.frozen.tick(2)
+        if rival == "move":
+            submit(service, game_id, 0)
+        else:
+            with writing(service, game_id) as table:
+                timing.extend(table, None, question.decision, HOUR)
+        return think(question, seconds)
+
+    monkeypatch.setattr(thinking, "whole_turn", slow)
+    time.passes(hours=48)
+    assert kinds(service, game_id) == ["form" if rival == "move" else "extend"]
+    assert not notices(service, "played")
+    assert len(notices(service, "extended")) == (rival == "extension")
+    if rival == "extension":
+        assert deadline(service, game_id) == time.now + timedelta(hours=1)
+
+
+def test_after_a_timeout_neither_a_move_nor_an_extension_is_taken(service, time):
+    game_id = begin(service)
+    seen = see(service, game_id, 0)
+    time.passes(hours=48)
+    with pytest.raises(Stale, match="already played for you"):
+        submit(service, game_id, 0, seen.suggestions()[0].moves, decision=seen.decision)
+    with pytest.raises(Refused, match="not extended"), writing(service, game_id) as table:
+        timing.extend(table, None, seen.decision, HOUR)
+    assert kinds(service, game_id) == ["timeout"]
+    assert not notices(service, "extended")
+
+
+def test_a_seat_that_keeps_missing_turns_is_away_with_one_mail_until_taken_back(service, time):
+    game_id = begin(service, Pace(HOUR, away_after=2))
+    for _round in range(4):
+        mailed(service, game_id)
+        time.passes(hours=1 if see(service, game_id).seats[0].presence == "here" else 0)
+        submit(service, game_id, 1)
+    assert [kind for kind in kinds(service, game_id) if kind != "form"] == ["timeout"] * 2 + ["away"] * 3
+    to_ann = [notice.kind for notice in notices(service) if notice.seat == 0]
+    assert to_ann == ["start", "turn", "played", "turn", "away"]
+    with writing(service, game_id) as table:
+        presence.come_back(table, table.seats[0])
+    sweep(service)
+    assert kinds(service, game_id)[-1] == "back"
+    assert deadline(service, game_id) == time.now + timedelta(hours=1)
+    assert notices(service)[-1].kind == "turn"
+
+
+def test_a_game_that_everyone_leaves_is_finished_with_no_visitor(service, time):
+    game_id = begin(service, players=(tables.ANN, tables.BO, "bot"))
+    for _ in range(7):
+        time.passes(hours=48)
+        mailed(service, game_id)
+    assert verify(tables.export(service, game_id)).status == "finished"
+    assert [notice.seat for notice in notices(service, "result")] == [0, 1]
+
+
+def test_a_player_can_be_nudged_but_not_pestered(service, time):
+    game_id = begin(service)
+
+    def nudge():
+        with writing(service, game_id) as table:
+            timing.nudge(table, table.seats[1])
+
+    nudge()
+    with pytest.raises(TooOften):
+        nudge()
+    time.passes(hours=12)
+    nudge()
+    assert [notice.seat for notice in notices(service, "nudge")] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("2s", 2),
+        (" 90 M ", 5400),
+        ("48\u00a0hours", 48 * HOUR),
+        ("1d 12h", 36 * HOUR),
+        ("1,5 días", 36 * HOUR),
+    ],
+)
+def test_times_are_read_as_people_type_them(typed, expected):
+    assert seconds(typed) == expected
+
+
+@pytest.mark.parametrize("typed", ["", "48", "-2h", "soon", "2 fortnights", "1s", "15d", "9" * 5000 + "d"])
+def test_a_deadline_outside_two_seconds_to_two_weeks_is_refused(typed):
+    with pytest.raises(Refused):
+        Pace(seconds(typed)).checked()

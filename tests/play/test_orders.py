@@ -1,0 +1,110 @@
+import pytest
+
+from knarr_pbem.games.contract import IllegalMove
+from knarr_pbem.play import orders
+from knarr_pbem.play.errors import Refused
+from knarr_pbem.play.table import writing
+from tests.support import tables
+from tests.support.tables import log, mailed, notices, see, start, submit, sweep
+
+
+def recruit(service, game_id, seat, slot):
+    return [f"recruit {see(service, game_id, seat).view['players'][seat]['hand'][0]} take {slot}", "end"]
+
+
+def queue(service, game_id, turn, when="now", seen=None):
+    with writing(service, game_id) as table:
+        orders.add(table, table.seats[1], seen or table.row.length, turn, when)
+
+
+def to_bo(service):
+    return [notice.kind for notice in notices(service) if notice.seat == 1]
+
+
+def ann_takes(service, game_id, slot):
+    before = see(service, game_id).view["market"]
+    submit(service, game_id, 0, recruit(service, game_id, 0, slot))
+    assert see(service, game_id).view["market"] != before
+    sweep(service)
+
+
+def test_an_order_is_secret_until_it_is_played_and_needs_no_turn_mail(service, time):
+    game_id = start(service)
+    turn = recruit(service, game_id, 1, "blue")
+    before = see(service, game_id, 0), tables.export(service, game_id)
+    queue(service, game_id, turn)
+    assert (see(service, game_id, 0), tables.export(service, game_id)) == before
+    ann_takes(service, game_id, "red")
+    assert (log(service, game_id)[2]["via"], log(service, game_id)[2]["moves"]) == ("order", turn)
+    assert to_bo(service) == ["start"]
+
+
+def test_an_order_is_dropped_and_its_owner_told_if_its_card_has_changed(service):
+    game_id = start(service)
+    queue(service, game_id, recruit(service, game_id, 1, "red"))
+    ann_takes(service, game_id, "red")
+    assert len(log(service, game_id)) == 2
+    assert to_bo(service) == ["start", "order", "turn"]
+
+
+def test_the_first_fallback_that_still_holds_is_played(service):
+    game_id = start(service)
+    turns = [recruit(service, game_id, 1, slot) for slot in ("red", "green", "blue")]
+    for turn in turns:
+        queue(service, game_id, turn)
+    ann_takes(service, game_id, "red")
+    assert log(service, game_id)[2]["moves"] == turns[1]
+    assert notices(service, "order")[0].data == {"moves": turns[0], "played": turns[1]}
+
+
+def test_an_order_for_later_waits_for_the_deadline_and_is_no_timeout(service, time):
+    game_id = start(service)
+    turn = recruit(service, game_id, 1, "blue")
+    queue(service, game_id, turn, "late")
+    ann_takes(service, game_id, "red")
+    mailed(service, game_id)
+    time.passes(hours=47)
+    assert len(log(service, game_id)) == 2
+    time.passes(hours=1)
+    assert (log(service, game_id)[2]["via"], log(service, game_id)[2]["moves"]) == ("order", turn)
+    assert to_bo(service) == ["start", "turn", "reminder"]
+
+
+def test_moving_in_person_withdraws_the_order(service, time):
+    game_id = start(service)
+    queue(service, game_id, recruit(service, game_id, 1, "blue"), "late")
+    ann_takes(service, game_id, "red")
+    submit(service, game_id, 1, ["trade 1"])
+    mailed(service, game_id)
+    time.passes(hours=48)
+    assert [entry["via"] for entry in log(service, game_id)[1:]] == ["form", "form", "timeout"]
+
+
+def test_an_order_that_leaves_a_choice_open_is_followed_by_a_turn_mail(service):
+    game_id = start(service)
+    queue(service, game_id, ["trade 1"])
+    ann_takes(service, game_id, "red")
+    assert see(service, game_id, 1).decision == log(service, game_id)[2]["hash"]
+    assert to_bo(service) == ["start", "turn"]
+
+
+def test_withdrawing_an_order_at_the_last_moment_still_brings_the_turn_mail(service):
+    game_id = start(service)
+    queue(service, game_id, ["trade 1"])
+    submit(service, game_id, 0)
+    with writing(service, game_id) as table:
+        orders.remove(table, table.seats[1])
+    assert to_bo(service) == ["start", "turn"]
+
+
+def test_an_illegal_stale_or_sixth_choice_is_refused(service):
+    game_id = start(service)
+    with pytest.raises(IllegalMove):
+        queue(service, game_id, ["trade 3"])
+    for slot in ("red", "yellow", "green", "blue", "purple"):
+        queue(service, game_id, recruit(service, game_id, 1, slot))
+    with pytest.raises(Refused, match="at most 5"):
+        queue(service, game_id, ["trade 1"])
+    submit(service, game_id, 0, ["trade 1"])
+    with pytest.raises(Refused, match="has changed"):
+        queue(service, game_id, ["trade 1"], seen=1)
