@@ -12,6 +12,7 @@ BLUEPRINTS = [
     "assets",
     "public",
     "seat",
+    "mailbox",
 ]
 
 

@@ -1,0 +1,172 @@
+"""Queries on the outbox and the local mailbox."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, delete, func, update
+from sqlmodel import col, select
+
+from knarr_pbem.store.database import Tx
+from knarr_pbem.store.tables.games import SeatRow
+from knarr_pbem.store.tables.mail import LocalMail, Notice
+from knarr_pbem.store.tables.people import Person, Suppression
+
+LOCAL_MAILS_KEPT = 1000
+
+
+class Sibling(NamedTuple):
+    """A notice to the same seat."""
+
+    id: int
+    kind: str
+    status: str
+    channel: str
+    next_at: datetime | None
+    lease: str | None
+    tried_at: datetime | None
+    message_id: str | None
+    epoch: str | None
+
+
+# Built once: these run several times a second.
+_IS_DUE = (Notice.channel == bindparam("channel"), col(Notice.next_at) <= bindparam("now"))
+_BACKLOG = select(func.count()).select_from(select(Notice.id).where(*_IS_DUE).limit(100).subquery())
+_LONGEST_DUE = (
+    select(Notice)
+    .where(*_IS_DUE)
+    .order_by(col(Notice.next_at), col(Notice.id))
+    .limit(1)
+    .with_for_update(skip_locked=True)
+)
+_SIBLINGS = (
+    select(*(getattr(Notice, name) for name in Sibling._fields))
+    .where(Notice.game_id == bindparam("game"), Notice.seat == bindparam("seat"))
+    .order_by(col(Notice.id))
+)
+
+
+def backlog(tx: Tx, channel: str, now: datetime) -> int:
+    """How many are due, up to 100."""
+    return tx.exec(_BACKLOG, params={"channel": channel, "now": now}).one()
+
+
+def longest_due(tx: Tx, channel: str, now: datetime) -> Notice | None:
+    return tx.exec(_LONGEST_DUE, params={"channel": channel, "now": now}).first()
+
+
+def siblings(tx: Tx, notice: Notice) -> tuple[list[Sibling], list[Sibling]]:
+    """The mails to the same seat before this one, and after it, oldest first."""
+    if notice.seat is None or notice.id is None:
+        return [], []
+    rows = map(Sibling._make, tx.exec(_SIBLINGS, params={"game": notice.game_id, "seat": notice.seat}))
+    mails = [row for row in rows if row.channel == "mail"]
+    return [row for row in mails if row.id < notice.id], [row for row in mails if row.id > notice.id]
+
+
+def leased(tx: Tx, notice: Notice) -> Notice | None:
+    """The locked row, unless the lease that this copy holds has passed to another process."""
+    held = select(Notice).where(Notice.key == notice.key, Notice.lease == notice.lease)
+    return tx.exec(held.with_for_update()).first()
+
+
+def renew(tx: Tx, notice: Notice, until: datetime) -> None:
+    held = update(Notice).where(col(Notice.key) == notice.key, col(Notice.lease) == notice.lease)
+    tx.exec(held.values(next_at=until))
+
+
+def hasten(tx: Tx, ids: Collection[int], now: datetime) -> None:
+    """Make these due now, unless they are being sent."""
+    later = select(Notice.id).where(
+        col(Notice.id).in_(ids), col(Notice.lease).is_(None), col(Notice.next_at) > now
+    )
+    free = later.with_for_update(skip_locked=True)
+    tx.exec(update(Notice).where(col(Notice.id).in_(free)).values(next_at=now))
+
+
+def tried_since(tx: Tx, when: datetime) -> int:
+    """Mails only: a webhook's `tried_at` is never set."""
+    return tx.exec(select(func.count()).where(col(Notice.tried_at) > when)).one()
+
+
+def person(tx: Tx, person_id: str | None) -> Person | None:
+    return tx.get(Person, person_id) if person_id else None
+
+
+def oldest_pending(tx: Tx) -> datetime | None:
+    """When the oldest mail that is still to be sent was queued."""
+    waiting = select(func.min(Notice.created_at)).where(
+        Notice.channel == "mail", col(Notice.next_at).is_not(None)
+    )
+    return tx.exec(waiting).one()
+
+
+def counts(tx: Tx) -> dict[str, int]:
+    return {
+        status: tx.exec(select(func.count()).where(Notice.status == status)).one()
+        for status in ("pending", "failed")
+    }
+
+
+def with_status(tx: Tx, status: str, most: int | None) -> Sequence[tuple[Notice, Person | None]]:
+    """Newest first."""
+    found = select(Notice, Person).outerjoin(Person, col(Person.id) == Notice.person_id)
+    return tx.exec(found.where(Notice.status == status).order_by(col(Notice.id).desc()).limit(most)).all()
+
+
+def by_id(tx: Tx, notice_id: int) -> Notice | None:
+    return tx.get(Notice, notice_id, with_for_update=True)
+
+
+def stopped(tx: Tx, most: int) -> Sequence[tuple[Suppression, Person | None]]:
+    """Newest first."""
+    found = select(Suppression, Person).outerjoin(
+        Person, col(Person.address_hash) == Suppression.address_hash
+    )
+    return tx.exec(found.order_by(col(Suppression.at).desc()).limit(most)).all()
+
+
+def forget(tx: Tx, person_id: str) -> None:
+    """Erase what the outbox holds of a person. A server's answer may quote their address."""
+    tx.exec(delete(LocalMail).where(col(LocalMail.person_id) == person_id))
+    theirs = update(Notice).where(col(Notice.person_id) == person_id)
+    tx.exec(theirs.where(col(Notice.status).in_(("pending", "failed"))).values(status="dropped"))
+    tx.exec(theirs.values(data={}, error="", address_hash=None, next_at=None, lease=None))
+
+
+def keep_locally(tx: Tx, mail: LocalMail) -> None:
+    tx.add(mail)
+    tx.flush()
+    assert mail.id is not None
+    tx.exec(delete(LocalMail).where(col(LocalMail.id) <= mail.id - LOCAL_MAILS_KEPT))
+
+
+def local_mail(tx: Tx, mail_id: int) -> LocalMail | None:
+    return tx.get(LocalMail, mail_id)
+
+
+class Listed(NamedTuple):
+    """A line of the local mailbox."""
+
+    id: int
+    at: datetime
+    recipient: str
+    subject: str
+    preview: str
+    link: str
+    game_id: str | None
+    seat: int | None
+    seat_must_decide: bool
+
+
+def local_mails(tx: Tx) -> list[Listed]:
+    """Newest first."""
+    must_decide = (col(SeatRow.spell).is_not(None)) & (col(SeatRow.epoch) == Notice.epoch)
+    columns = (*(getattr(LocalMail, name) for name in Listed._fields[:6]), Notice.game_id, Notice.seat)
+    found = (
+        select(*columns, must_decide)  # type: ignore[call-overload]
+        .select_from(LocalMail)
+        .outerjoin(Notice, Notice.key == LocalMail.notice_key)
+        .outerjoin(SeatRow, (SeatRow.game_id == Notice.game_id) & (SeatRow.number == Notice.seat))
+    )
+    return [Listed._make(row) for row in tx.exec(found.order_by(col(LocalMail.id).desc()))]
