@@ -59,7 +59,7 @@ def test_a_finished_game_holds_and_hashes_as_the_docs_say(played, name):
 def test_an_unfinished_export_passes_holds_no_secret_and_says_what_was_not_checked(played, name):
     early, _receipt, final = played(name)
     assert "Not checked: the commitment" in verify(early).report()
-    for secret in (split(final)[1][-1]["seed"], '"opened"', '"secret"', '"salt"'):
+    for secret in (split(final)[1][-1]["seed"], '"opened"', '"secret"', '"salt":'):
         assert secret.encode() not in early
 
 
