@@ -53,7 +53,7 @@ LINE_BUT_RED = "yellow-vp green-vp blue-vp purple-vp"
         (
             {"crew": "yellow-vp yellow-vp purple-vp", "vp": 34, "bracelets": 0},
             "explore B26 pay purple-vp yellow-vp yellow-vp token",
-            "+6 points; −1 recruit token; adds the trade columns – | point | –; this begins the last round",
+            "+6 points; −1 recruit token; adds to your trades: point (column 2); this begins the last round",
         ),
         (
             {"destinations": ("A7",), "lands": ("A1", "A2", "A3", "B21", "B22", "B23")},

@@ -34,7 +34,7 @@ def sensible(moves: Sequence[Move], crew: Sequence[Pile]) -> list[Move]:
 
 def missing(name: str, crew: Sequence[Pile], tokens: int) -> str:
     """What the crew lacks, and how much of that the tokens cover. Empty if the destination is in reach."""
-    short = costs.tokens_needed(name, crew)
+    short = costs.shortfall(name, (card for column in crew for card in column))
     if short <= tokens:
         return ""
     cost = DESTINATIONS[name].cost

@@ -96,12 +96,18 @@ def _preview(table: Forecaster, actions: Sequence[Action], forecast: Forecast) -
     if forecast.spent:
         parts.append(phrases.amounts(forecast.spent, "−"))
     parts += [_loss(asset, count) for asset, count in forecast.lost.items()]
-    for name in forecast.explored:
-        parts.append(
-            _("adds the trade columns %(columns)s", columns=phrases.columns(DESTINATIONS[name].trade))
-        )
+    parts += map(_richer_trades, forecast.explored)
     parts += [_(_EFFECTS[artifact]) for artifact in dict.fromkeys(forecast.artifacts)]
     return "; ".join(parts + _remarks(forecast))
+
+
+def _richer_trades(destination: str) -> str:
+    assets = [
+        _("%(asset)s (column %(number)d)", asset=phrases.asset(asset), number=number)
+        for number, asset in enumerate(DESTINATIONS[destination].trade, 1)
+        if asset
+    ]
+    return _("adds to your trades: %(assets)s", assets=", ".join(assets))
 
 
 def _without_gain(table: Forecaster, action: Action) -> str:
