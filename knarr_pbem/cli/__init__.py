@@ -21,6 +21,7 @@ COMMANDS = {
     "pause": "tables:pause",
     "resume": "tables:resume",
     "cancel": "tables:cancel",
+    "address": "people:address",
     "verify": "checking:verify",
     "replay": "checking:replay",
     "arena": "arena:arena",
@@ -31,6 +32,9 @@ COMMANDS = {
     "rebuild": "operating:rebuild",
     "import": "operating:import_game",
     "rotate-key": "operating:rotate_key",
+    "outbox": "mail:outbox",
+    "dkim-key": "mail:dkim_key",
+    "doctor": "doctor:doctor",
     "api-token": "operating:api_token",
 }
 

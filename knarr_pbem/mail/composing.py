@@ -8,7 +8,7 @@ from datetime import datetime
 from knarr_pbem import addresses, games, i18n
 from knarr_pbem.addresses import Address
 from knarr_pbem.i18n import _
-from knarr_pbem.mail import drafts, personal, proofs, relevance, wording
+from knarr_pbem.mail import drafts, identity, personal, proofs, relevance, wording
 from knarr_pbem.mail.drafts import Draft, Parts
 from knarr_pbem.mail.letters import Button, Letter
 from knarr_pbem.mail.wording import Scene
@@ -72,7 +72,7 @@ def from_letter(service: Service, letter: Letter) -> Mail:
     to = addresses.parse(letter.address)
     draft = Draft(
         subject=letter.subject,
-        banner="knarr-pbem",
+        banner=identity.NAME,
         headline=letter.subject,
         lead=list(letter.paragraphs),
         button=letter.button,

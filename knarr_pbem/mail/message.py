@@ -4,22 +4,17 @@ The headers are written here, because `EmailMessage` decodes whatever looks like
 name, and mangles a long `References` or `List-Unsubscribe`.
 """
 
-import ipaddress
 from dataclasses import dataclass
 from email.header import Header
 from email.utils import format_datetime, quote
-from functools import lru_cache
-from urllib.parse import unquote, urlsplit
 
 from knarr_pbem import addresses
-from knarr_pbem.addresses import Address, BadText
-from knarr_pbem.config import Config
+from knarr_pbem.addresses import Address
 from knarr_pbem.mail import proofs, signing
 from knarr_pbem.mail.composing import Mail
+from knarr_pbem.mail.identity import NAME, sender, sender_domain
 from knarr_pbem.play.service import Service, now
 from knarr_pbem.store.tables.mail import Notice
-
-_NAME = "knarr-pbem"
 
 
 @dataclass(frozen=True)
@@ -27,33 +22,6 @@ class Envelope:
     sender: str
     recipient: str
     data: bytes
-
-
-@lru_cache(maxsize=8)
-def sender(config: Config) -> tuple[str, Address]:
-    """`mail_from`, else the mailbox for replies, else the SMTP login, else a name at the site's host."""
-    login = unquote(urlsplit(config.smtp_url).username or "")
-    for candidate in (config.mail_from, config.reply_address, login, f"{_NAME}@{site_host(config)}"):
-        try:
-            name, address = addresses.parse_named(candidate)
-        except BadText:
-            continue
-        return name or _NAME, address
-    return _NAME, Address(f"{_NAME}@localhost", f"{_NAME}@localhost")
-
-
-def sender_domain(config: Config) -> str:
-    return sender(config)[1].key.rpartition("@")[2]
-
-
-def site_host(config: Config) -> str:
-    """`localhost` where the site has only a number."""
-    host = urlsplit(config.url).hostname or "localhost"
-    try:
-        ipaddress.ip_address(host)
-    except ValueError:
-        return host.encode("idna").decode()
-    return "localhost"
 
 
 def envelope(service: Service, notice: Notice, mail: Mail) -> Envelope:
@@ -70,7 +38,7 @@ def envelope(service: Service, notice: Notice, mail: Mail) -> Envelope:
         "References": "\r\n ".join(mail.thread),
         "Auto-Submitted": "auto-replied" if notice.kind == "answer" else "auto-generated",
         "X-Auto-Response-Suppress": "All",
-        "List-Id": f"{_NAME} <games.{sender_domain(config)}>",
+        "List-Id": f"{NAME} <games.{sender_domain(config)}>",
         "List-Unsubscribe": f"<{mail.draft.unsubscribe_url}>",
         "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
         "Content-Language": mail.language,

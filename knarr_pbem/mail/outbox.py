@@ -48,7 +48,7 @@ class Outbox:
         self._webhooks.close()
 
 
-def retry(tx: Tx, notice: Notice) -> bool:
+def retry(notice: Notice) -> bool:
     """Make a failed or waiting notice due now. False if it is sent, dropped or being sent."""
     if notice.status not in ("pending", "failed") or (notice.lease and (notice.next_at or now()) > now()):
         return False

@@ -11,7 +11,8 @@ from urllib.parse import unquote, urlsplit
 
 from knarr_pbem.config import Config, is_loopback
 from knarr_pbem.mail.faults import Blame, Fault
-from knarr_pbem.mail.message import Envelope, site_host
+from knarr_pbem.mail.identity import site_host
+from knarr_pbem.mail.message import Envelope
 
 CONNECT_SECONDS = 10
 ANSWER_SECONDS = 60

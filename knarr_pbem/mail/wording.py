@@ -203,7 +203,11 @@ def _result(scene: Scene) -> Draft:
         result, you = sight.result, scene.you.number
         won = _("You win") if len(result["winners"]) == 1 else _("You share the win")
         made = scene.draft(won if you in result["winners"] else _("The game is over"))
-        made.lead.append(story.outcome(result["winners"], sight.names))
+        points = result["scores"][you]
+        made.lead.append(
+            ngettext("You finish with %(num)d point.", "You finish with %(num)d points.", points)
+        )
+        made.details.append(story.outcome(result["winners"], sight.names))
         made.standings = sorted(
             Standing(1 + sum(other < rank for other in result["ranks"]), name, points, seat == you)
             for seat, (rank, name, points) in enumerate(

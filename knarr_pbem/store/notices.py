@@ -126,14 +126,6 @@ def stopped(tx: Tx, most: int) -> Sequence[tuple[Suppression, Person | None]]:
     return tx.exec(found.order_by(col(Suppression.at).desc()).limit(most)).all()
 
 
-def forget(tx: Tx, person_id: str) -> None:
-    """Erase what the outbox holds of a person. A server's answer may quote their address."""
-    tx.exec(delete(LocalMail).where(col(LocalMail.person_id) == person_id))
-    theirs = update(Notice).where(col(Notice.person_id) == person_id)
-    tx.exec(theirs.where(col(Notice.status).in_(("pending", "failed"))).values(status="dropped"))
-    tx.exec(theirs.values(data={}, error="", address_hash=None, next_at=None, lease=None))
-
-
 def keep_locally(tx: Tx, mail: LocalMail) -> None:
     tx.add(mail)
     tx.flush()

@@ -1,0 +1,38 @@
+"""Who our mail comes from."""
+
+import ipaddress
+from functools import lru_cache
+from urllib.parse import unquote, urlsplit
+
+from knarr_pbem import addresses
+from knarr_pbem.addresses import Address, BadText
+from knarr_pbem.config import Config
+
+NAME = "knarr-pbem"
+
+
+@lru_cache(maxsize=8)
+def sender(config: Config) -> tuple[str, Address]:
+    """`mail_from`, else the mailbox for replies, else the SMTP login, else a name at the site's host."""
+    login = unquote(urlsplit(config.smtp_url).username or "")
+    for candidate in (config.mail_from, config.reply_address, login, f"{NAME}@{site_host(config)}"):
+        try:
+            name, address = addresses.parse_named(candidate)
+        except BadText:
+            continue
+        return name or NAME, address
+    return NAME, Address(f"{NAME}@localhost", f"{NAME}@localhost")
+
+
+def sender_domain(config: Config) -> str:
+    return sender(config)[1].key.rpartition("@")[2]
+
+
+def site_host(config: Config) -> str:
+    """`localhost` where the site has only a number."""
+    host = urlsplit(config.url).hostname or "localhost"
+    try:
+        ipaddress.ip_address(host)
+    except ValueError:
+        return host.encode("idna").decode()
+    return "localhost"
