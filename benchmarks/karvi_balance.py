@@ -1,4 +1,4 @@
-"""How the practice set plays: by seat, by start card, by strategy, and against `random`.
+"""How the practice set plays: by seat, by start card and by strategy.
 
 Every seat is the `normal` autopilot. A trader may make at most one raid and a raider at most one
 trade, so each must win by its own track. Run: python benchmarks/karvi_balance.py --games 200
@@ -60,11 +60,8 @@ def play(rules: KarviRules, entrants: list[str], deal: str) -> Game:
     started = time.process_time()
     while to_act := rules.to_act(state):
         seat = to_act[0]
-        if entrants[seat] == "random":
-            moves = (chance.choice(rules.legal(state, seat)),)
-        else:
-            mind, view = minds.get(entrants[seat], rules), rules.view(state, seat)
-            moves = autopilot.suggest(mind, view, "normal", seed=chance.getrandbits(32), budget=BUDGET)[0]
+        mind, view = minds.get(entrants[seat], rules), rules.view(state, seat)
+        moves = autopilot.suggest(mind, view, "normal", seed=chance.getrandbits(32), budget=BUDGET)[0]
         for event in turns.play(rules, state, seat, moves).events:
             sources.update({points.source: points.amount for points in rules.guide.points(event)})
     result = rules.result(state)
@@ -121,7 +118,8 @@ def report_entrants(games: list[Game]) -> None:
         click.echo(
             f"{name} of {len(games[0].entrants)}: {share([g.entrants[g.winner] == name for g in games])}, "
             f"mean score {mean(p.score for p in players):.0f}, "
-            f"{mean(len(p.trades) for p in players):.1f} trades, {mean(len(p.raids) for p in players):.1f} raids"
+            f"{mean(len(p.trades) for p in players):.1f} trades, "
+            f"{mean(len(p.raids) for p in players):.1f} raids"
         )
 
 
@@ -132,7 +130,6 @@ SERIES = {
     "tracks2": ["trader", "raider"],
     "tracks3": ["trader", "raider", "normal"],
     "tracks4": ["trader", "raider"] * 2,
-    "random": ["normal", "random"],
 }
 
 

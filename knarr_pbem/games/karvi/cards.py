@@ -74,7 +74,7 @@ def offered(step: Step) -> list[Box]:
     action = vocabulary.reread(step.what)
     if step.word == "choose":
         return list(action)
-    return [Box((effect,), False, "") for effect in action[0].effects]
+    return [Box((effect,), False, vocabulary.write([effect], False)) for effect in action[0].effects]
 
 
 def _choices(t: Table, step: Step) -> list[Move]:
@@ -84,6 +84,7 @@ def _choices(t: Table, step: Step) -> list[Move]:
 def _choose(t: Table, step: Step, words: list[str]) -> None:
     boxes = offered(step)
     chosen = boxes.pop(int(words[1]) - 1)
+    t.tell("choose", box=chosen.text)
     if step.word == "order":
         t.open_box(Box(tuple(box.effects[0] for box in boxes), True, ""), step.source)
     t.open_box(chosen, step.source)

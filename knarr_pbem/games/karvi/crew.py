@@ -107,10 +107,13 @@ def _sacrifice(t: Table, step: Step, words: list[str]) -> None:
     again(t, step)
 
 
-def _hit_options(t: Table, step: Step) -> list[Move]:
-    moves = _each(t, "hit")
-    all_fall = step.number >= sum(2 if warrior > 0 else 1 for warrior in t.me.crew)
-    return moves[:1] if all_fall else moves
+def _damage(t: Table, step: Step) -> None:
+    """The owner is asked only while the choice can matter."""
+    crew = t.me.crew
+    if len(crew) > 1 and step.number < sum(2 if warrior > 0 else 1 for warrior in crew):
+        t.push(Step("hit", step.number))
+    elif crew:
+        _hit(t, step, ["hit", token(crew[0])])
 
 
 def _hit(t: Table, step: Step, words: list[str]) -> None:
@@ -121,10 +124,10 @@ def _hit(t: Table, step: Step, words: list[str]) -> None:
         _swap(t, warrior, 0, "fall")
         t.gain("points", -warrior, "fallen")
         t.mark("death")
-    again(t, step)
+    again(t, Step("damage", step.number))
 
 
-EFFECTS: dict[str, Effect] = {"warrior": _hire, "boost": _boost, "muster": _muster}
+EFFECTS: dict[str, Effect] = {"warrior": _hire, "boost": _boost, "muster": _muster, "damage": _damage}
 _SACRIFICE = Decision(lambda t, step: _each(t, step.word, injured=False), _sacrifice)
 DECISIONS = {
     "replace": Decision(lambda t, step: _each(t, "dismiss")[::-1], _replace),
@@ -133,5 +136,5 @@ DECISIONS = {
     "double": Decision(_double_options, _double),
     "injure": _SACRIFICE,
     "dismiss": _SACRIFICE,
-    "damage": Decision(_hit_options, _hit, optional=False, obvious=True),
+    "hit": Decision(lambda t, step: _each(t, "hit"), _hit, optional=False),
 }

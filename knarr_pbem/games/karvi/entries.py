@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
@@ -11,6 +12,7 @@ from knarr_pbem.games.karvi.vocabulary import Action, Amounts, Form, PhraseError
 from knarr_pbem.i18n import _, fold, listing
 
 MAX_TEXT = 300
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 T = TypeVar("T")
 
 
@@ -109,14 +111,18 @@ class Entry:
         return []
 
     def _whole(self, key: str, value: Json, low: int, high: int) -> int:
+        if isinstance(value, str) and re.fullmatch(" *[0-9]{1,3} *", value):
+            value = int(value)
         if type(value) is int and low <= value <= high:
             return value
         self.note(key, _("It must be a whole number from %(low)d to %(high)d.", low=low, high=high))
         return low
 
     def _text(self, key: str, value: Json, limit: int) -> str:
-        if isinstance(value, str) and len(value) <= limit and (text := " ".join(value.split())).isprintable():
-            return text
+        if isinstance(value, str) and len(value) <= limit:
+            text = " ".join(value.split())
+            if not _UNPRINTABLE.search(text):
+                return text
         self.note(key, _("It must be text in quotes, of at most %(limit)d characters.", limit=limit))
         return ""
 

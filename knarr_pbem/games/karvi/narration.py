@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from knarr_pbem.games.contract import Event
 from knarr_pbem.games.guide import Points
-from knarr_pbem.games.karvi import pieces, words
+from knarr_pbem.games.karvi import pieces, vocabulary, words
 from knarr_pbem.games.karvi.components import Components
 from knarr_pbem.i18n import N_, _, listing
 
@@ -124,6 +124,9 @@ def _sentence(box: Components, event: Event, names: Sequence[str]) -> str:
             return _("%(name)s uses stop space %(space)d", name=name, space=event["space"])
         case "use":
             return _("%(name)s uses space %(space)d", name=name, space=event["space"])
+        case "choose":
+            chosen = words.action(vocabulary.reread(event["box"]))
+            return _("%(name)s chooses “%(choice)s”", name=name, choice=chosen)
         case "placed":
             return _("%(name)s places the special rune stone", name=name)
         case "display":

@@ -179,7 +179,9 @@ def candidates(t: Table) -> list[Move]:
 def _step_candidates(t: Table, step: Step) -> list[Move]:
     decision = flow.DECISIONS[step.word]
     moves = decision.options(t, step)
-    if step.word in ("move", "jump-map", "jump-ship"):
+    if step.word == "jump-map":
+        return [*moves, "skip"]
+    if step.word in ("move", "jump-ship"):
         return [*_useful(t, moves)[:_STEP_MOVES], "skip"]
     if step.word == "use-empty":
         moves.sort(key=lambda move: -_appeal(t, ring.space(t, ring.position(t, move.split())).action))

@@ -15,7 +15,7 @@ _ASKS = {
     "discard": N_("Discard a second card."),
     "replace": N_("Your crew is full. Dismiss someone for a warrior of strength %(number)d?"),
     "steps": N_("Strengthen a warrior. Steps left: %(number)d."),
-    "damage": N_("Choose who is hit. Damage left: %(number)d."),
+    "hit": N_("Choose who is hit. Damage left: %(number)d."),
     "push": N_("Choose where the other ship is pushed."),
     "pile": N_("Look through the pile here, and keep a tile?"),
     "stones": N_("Look through the special rune stones, and keep one?"),

@@ -68,6 +68,10 @@ _FILLER = re.compile(
     "to|the|my|on|at|for|and|with|card|tile|warrior|trading|al|el|la|de|en|y|con|carta|turno|mi"
     "|na|do|kartu|tahu|tah|il|di|del|in|verso|e"
 )
+_WITHOUT_A_DIE = ("die", "rest", "end", "sail", "voyage", "push", "draw", "build", "heal", "train", "hit")
+_DIE_A = re.compile(r"\b(die|dado|kostk[au]) a\b")
+# Alone, these are too common in mail to be moves.
+_SMALL_TALK = ("stop", "done", "fine", "go", "move", "back", "take", "turn", "beer", "gold")
 _TOKEN = re.compile(r"[0-9]{1,2}i?|[abtrpnxcu][0-9]{1,2}|[ab]")
 
 
@@ -92,16 +96,18 @@ class Reader:
             return None
         rest = [word for word in rest if not _FILLER.fullmatch(word)]
         rest = [word if word in self._places else _MEANING.get(word, word) for word in rest]
-        if verb in ("die", "rest", "end", "sail", "voyage", "push", "draw", "build", "heal", "train"):
+        if verb in _WITHOUT_A_DIE:
             # "move die to space 7", "end turn", and the "a" of three languages.
-            rest = [word for word in rest if word not in ("die", "turn") and (word != "a" or verb == "die")]
+            rest = [word for word in rest if word not in ("die", "turn", "a")]
+        if verb == "die" and _DIE_A.search(phrase):
+            rest.insert(0, "a")
         if verb == "die" and rest[:1] == ["rest"]:
             verb, rest = "rest", rest[1:]
         rest = ["stop" if word == "rest" else word for word in rest if (verb, word) != ("rest", "rest")]
         known = (_MEANING, self._places, self._kinds)
         sound = all(_TOKEN.fullmatch(word) or any(word in words for words in known) for word in rest)
-        # A bare "stop" or "done" is too common in mail to be a move.
-        return [verb, *rest] if sound and (rest or first not in ("stop", "done", "go", "move")) else None
+        small_talk = not rest and first in _SMALL_TALK and "turn" not in phrase
+        return [verb, *rest] if sound and not small_talk else None
 
     def read(self, t: Table | None, text: str) -> Move:
         tokens = self.tokens(text)
@@ -131,7 +137,7 @@ def _spelt(tokens: list[str]) -> str:
 
 
 def _for_the_moving_die(t: Table, tokens: list[str]) -> list[str]:
-    """`die A 7` names the die too, which must be the one that moves. `dado a 7` only says "to"."""
+    """`die A 7` names the die too, which must be the one that moves."""
     if tokens[0] != "die" or len(tokens) != 3 or tokens[1] not in ("a", "b"):
         return tokens
     letter = t.state.dice[t.state.die].letter

@@ -216,6 +216,11 @@ def _hit(t: Table, parts: list[str]) -> str:
     )
 
 
+def _not_asked(t: Table, parts: list[str]) -> str:
+    hint = _("A step that leaves no choice is made for you, so leave it out.")
+    return f"{in_general(t, ' '.join(parts))} {hint}"
+
+
 def _no_action(t: Table, parts: list[str]) -> str:
     return (
         _("“%(move)s” needs an action that allows it, and that you can afford.", move=" ".join(parts))
@@ -242,11 +247,12 @@ _REASONS: dict[tuple[str, str], Callable[[Table, list[str]], str]] = {
     ("", "trade"): _no_action,
     ("", "raid"): _no_action,
     ("", "build"): _no_action,
+    **{("", verb): _not_asked for verb in ("hit", "train", "beer", "pay", "push", "keep", "draw", "drink")},
     ("push", "push"): _push,
     ("use-empty", "use"): _use,
     ("do-upgrade", "build"): _build,
     ("do-trade", "trade"): _tile,
     ("do-raid", "raid"): _tile,
-    ("damage", "hit"): _hit,
-    ("damage", "skip"): _hit,
+    ("hit", "hit"): _hit,
+    ("hit", "skip"): _hit,
 }

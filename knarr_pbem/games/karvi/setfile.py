@@ -12,6 +12,7 @@ from knarr_pbem.i18n import _, fold
 
 MAX_SIZE = 100_000
 MAX_DEPTH = 6
+MAX_DOTS = 120
 _SHOWN = 10
 _PRACTICE = Path(__file__).with_name("practice.toml")
 # Editors and web pages put these in place of plain spaces and quotes.
@@ -40,6 +41,10 @@ def load(text: str) -> Json:
     if len(text) > MAX_SIZE:
         raise BadSet([too_large()])
     text = _tidy(text)
+    # tomllib takes quadratic time over a key of thousands of parts.
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.count(".") > MAX_DOTS:
+            raise BadSet([_at(number, _("A line can hold at most %(limit)d dots.", limit=MAX_DOTS))])
     mistakes: list[Mistake] = []
     try:
         data = _folded(tomllib.loads(text), (), mistakes)
@@ -52,9 +57,7 @@ def load(text: str) -> Json:
     if mistakes:
         lines = _lines(text)
         placed = sorted((_line_of(mistake.path, lines), index) for index, mistake in enumerate(mistakes))
-        raise BadSet(
-            [_("Line %(line)d, %(mistake)s", line=line, mistake=describe(mistakes[i])) for line, i in placed]
-        )
+        raise BadSet([_at(line, describe(mistakes[index])) for line, index in placed])
     return data
 
 
@@ -65,6 +68,10 @@ def too_large() -> str:
 def describe(mistake: Mistake) -> str:
     keys = (key.upper() if re.fullmatch("[trcupnx][0-9]+", key) else key[:40] for key in mistake.path)
     return f"{'.'.join(keys) or 'components'}: {mistake.reason}"
+
+
+def _at(line: int, mistake: str) -> str:
+    return _("Line %(line)d, %(mistake)s", line=line, mistake=mistake)
 
 
 def _tidy(text: str) -> str:
