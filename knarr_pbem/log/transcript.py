@@ -1,5 +1,6 @@
 """A checked export as readable text."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from knarr_pbem import games
@@ -25,7 +26,7 @@ def told(verified: Verified) -> list[Told]:
     return entries
 
 
-def heading(entry: Told, names: list[str] | tuple[str, ...]) -> str:
+def heading(entry: Told, names: Sequence[str]) -> str:
     """Whose turn an entry is and how it came, or nothing if it is not a turn."""
     if entry.turn is None or entry.seat is None:
         return ""
@@ -47,7 +48,10 @@ def text(verified: Verified) -> str:
     if result := log[-1].get("result"):
         places = sorted(zip(result["ranks"], names, result["scores"], strict=True))
         blocks.append(
-            [f"{rank}. {name}: {ngettext('%(num)d point', '%(num)d points', score)}" for rank, name, score in places]
+            [
+                f"{rank}. {name}: {ngettext('%(num)d point', '%(num)d points', score)}"
+                for rank, name, score in places
+            ]
         )
     return "\n\n".join("\n".join(_printable(line) for line in block if line) for block in blocks)
 

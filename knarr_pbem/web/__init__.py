@@ -10,8 +10,13 @@ from knarr_pbem.web import context, errors, gateway
 # Modules of this package, each with a `blueprint`.
 BLUEPRINTS = [
     "assets",
+    "people",
+    "api",
     "public",
     "seat",
+    "ordering",
+    "settings",
+    "replay",
     "mailbox",
 ]
 

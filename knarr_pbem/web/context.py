@@ -1,7 +1,9 @@
 """What a view needs of its request: the service, the reader's language, cookies, and a page to answer with."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack
 from datetime import timedelta
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 from flask import Flask, Response, current_app, g, request, url_for
@@ -15,10 +17,17 @@ _LANGUAGE_COOKIE = "language"
 _COOKIE_LIFE = timedelta(days=365)
 
 
+class Flash(NamedTuple):
+    """A message on top of a page."""
+
+    tone: str  # good, bad, or empty
+    lines: Sequence[str]
+
+
 def install(app: Flask, installed: Service) -> None:
     app.extensions["service"] = installed
     app.before_request(_choose_language)
-    app.after_request(_remember_language)
+    app.after_request(_keep_asked_language)
     app.teardown_request(_leave_language)
 
 
@@ -67,6 +76,11 @@ def use_language(code: str) -> None:
     g.setdefault("languages", ExitStack()).enter_context(i18n.language(_asked_language() or code))
 
 
+def remember_language(response: Response, code: str) -> None:
+    """For the pages that belong to no person, in this browser."""
+    set_cookie(response, _LANGUAGE_COOKIE, code)
+
+
 def set_cookie(response: Response, name: str, value: str) -> None:
     """An empty value removes the cookie."""
     response.set_cookie(
@@ -108,9 +122,9 @@ def _choose_language() -> None:
     use_language(next(code for code in wishes if code in i18n.LANGUAGES))
 
 
-def _remember_language(response: Response) -> Response:
+def _keep_asked_language(response: Response) -> Response:
     if code := _asked_language():
-        set_cookie(response, _LANGUAGE_COOKIE, code)
+        remember_language(response, code)
     return response
 
 

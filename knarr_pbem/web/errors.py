@@ -101,7 +101,9 @@ def _words(error: Exception, status: int) -> tuple[str, ...]:
         return _("That was not done"), _("That is not allowed from here. Open your link and try again.")
     if status < 500:
         return _("That was not done"), _("That request was not understood. Open your link and try again.")
-    return _("Something went wrong"), _("The fault is ours, and it is recorded. Open your link and try again.")
+    return _("Something went wrong"), _(
+        "The fault is ours, and it is recorded. Open your link and try again."
+    )
 
 
 def _not_taken() -> str:

@@ -11,6 +11,7 @@ from knarr_pbem.play.errors import NotFound, SetAside
 from knarr_pbem.play.table import Table, reading
 from knarr_pbem.web import signin
 from knarr_pbem.web.context import page, service
+from knarr_pbem.web.people import lobbies
 
 blueprint = Blueprint("public", __name__)
 
@@ -19,7 +20,10 @@ _LATEST_ENTRIES = 4
 
 @blueprint.get("/g/<game_id>")
 def table(game_id: str) -> Response:
-    return show(game_id)
+    try:
+        return show(game_id)
+    except NotFound:
+        return lobbies.not_started(game_id)
 
 
 @blueprint.get("/g/<game_id>/pulse")
@@ -32,7 +36,9 @@ def pulse(game_id: str) -> Response:
 def export(game_id: str) -> Response:
     with reading(service(), game_id) as table:
         response = Response(sight.exported(table), content_type="application/jsonl; charset=utf-8")
-        response.headers.set("Content-Disposition", "attachment", filename=f"{table.row.game}-{table.id}.jsonl")
+        response.headers.set(
+            "Content-Disposition", "attachment", filename=f"{table.row.game}-{table.id}.jsonl"
+        )
     return response
 
 

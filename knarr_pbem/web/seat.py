@@ -13,8 +13,7 @@ from knarr_pbem.play.errors import Stale
 from knarr_pbem.play.table import Table
 from knarr_pbem.store.tables.games import SeatRow
 from knarr_pbem.web import errors, seat_page, signin
-from knarr_pbem.web.context import field, message, page, see_other, service, use_language, whole_number
-from knarr_pbem.web.seat_page import Flash
+from knarr_pbem.web.context import Flash, field, message, page, see_other, service, use_language, whole_number
 from knarr_pbem.web.visits import Visit, is_about_access, route
 
 blueprint = Blueprint("seat", __name__)

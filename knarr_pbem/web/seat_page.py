@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
 
 from flask import Response, request
 
@@ -16,20 +15,16 @@ from knarr_pbem.log.story import Told
 from knarr_pbem.play import chat, orders, preferences, timing
 from knarr_pbem.play.chat import Said
 from knarr_pbem.play.pace import DAY, HOUR, MINUTE
+from knarr_pbem.play.people import rematch
 from knarr_pbem.play.sight import Sight, news, sight
 from knarr_pbem.play.table import Table, automatic
 from knarr_pbem.store.tables.games import SeatRow
 from knarr_pbem.web import public, signin
-from knarr_pbem.web.context import page, service, whole_number
+from knarr_pbem.web.context import Flash, page, service, whole_number
 from knarr_pbem.web.visits import Visit
 
 _MOST_NEWS = 40
 _SPANS = (5 * MINUTE, 15 * MINUTE, HOUR, 6 * HOUR, 12 * HOUR, DAY, 2 * DAY, 3 * DAY, 7 * DAY, 14 * DAY)
-
-
-class Flash(NamedTuple):
-    tone: str  # good, bad, or empty
-    lines: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -44,6 +39,7 @@ class Desk:
     order: list[Choice]
     order_when: str
     can_order: bool
+    rematch_asked: bool
     can_nudge: bool
     holiday_left: int
     holiday_until: datetime | None
@@ -116,6 +112,7 @@ def _desk(table: Table, seat: SeatRow) -> Desk:
         order=queued(table, seat),
         order_when=seat.order["when"] if seat.order else "",
         can_order=orders.imagined(table, seat) is not None,
+        rematch_asked=not table.playing and rematch.asked(table),
         can_nudge=bool(awaited) and not table.row.paused_until,
         holiday_left=0 if automatic(seat) else seat.holiday_left,
         holiday_until=seat.holiday_until if seat.holiday_until and seat.holiday_until > table.now else None,

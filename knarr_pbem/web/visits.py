@@ -45,7 +45,9 @@ class Visit:
             yield table, seat
 
     def _seat(self, table: Table) -> SeatRow:
-        context.use_language(preferences.owner(table, access.seat_of(table, self.claim, lasting=True)).language)
+        context.use_language(
+            preferences.owner(table, access.seat_of(table, self.claim, lasting=True)).language
+        )
         if table.row.damage:
             raise SetAside
         return access.seat_of(table, self.claim, lasting=self.by_cookie)
@@ -76,7 +78,10 @@ def route(blueprint: Blueprint, method: str, page: str = "") -> Callable[[SeatVi
                 context.require_guard(_subject(claim))
             return view(_signed_in(claim))
 
-        for rule, opener in ((f"/s/<token>{suffix}", by_link), (f"/g/<game_id>/seat/<int:number>{suffix}", by_cookie)):
+        for rule, opener in (
+            (f"/s/<token>{suffix}", by_link),
+            (f"/g/<game_id>/seat/<int:number>{suffix}", by_cookie),
+        ):
             blueprint.add_url_rule(rule, f"{view.__name__}_{opener.__name__}", opener, methods=[method])
         return view
 

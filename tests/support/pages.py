@@ -39,7 +39,9 @@ def filled(button):
 def press(client, response, label=None, *, follow=True, **typed):
     """Press the button with this text, or the suggested turn, with these fields filled in."""
     page = soup(response)
-    buttons = [b for b in page.select("button") if b.text.strip() == label] if label else page.select("[name=move]")
+    buttons = (
+        [b for b in page.select("button") if b.text.strip() == label] if label else page.select("[name=move]")
+    )
     assert buttons, f"no button {label!r} in: {words(response)[:500]}"
     data = filled(buttons[0])
     for name, value in typed.items():

@@ -1,0 +1,72 @@
+"""A log as the replay shows it to one viewer. Pure, so that the offline page is made from it too."""
+
+from collections import Counter
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from knarr_pbem.games.contract import AnyRules, Move
+from knarr_pbem.games.guide import Choice
+from knarr_pbem.log import entries, receipts, replay
+from knarr_pbem.log.entries import Entry
+from knarr_pbem.log.story import Told
+from knarr_pbem.log.transcript import heading
+
+
+class Viewer(NamedTuple):
+    seat: int | None = None
+    open_hands: bool = False
+
+
+@dataclass(frozen=True)
+class Step:
+    told: Told
+    heading: str
+    receipt: str
+
+
+@dataclass
+class Course:
+    """What playing the log through gives."""
+
+    views: dict[int, Any] = field(default_factory=dict)  # by entry, the table after it
+    instead: dict[int, Choice] = field(default_factory=dict)  # by entry, the autopilot's choice
+    points: dict[int, list[int]] = field(default_factory=dict)  # by turn, each seat's points after it
+    sources: list[Counter[str]] = field(default_factory=list)  # by seat
+
+
+def steps(log: Sequence[Entry], told: Sequence[Told], names: Sequence[str]) -> list[Step]:
+    return [
+        Step(words, heading(words, names), receipts.receipt(entry["seq"], entry["hash"]))
+        for entry, words in zip(log, told, strict=True)
+    ]
+
+
+def course(
+    rules: AnyRules,
+    log: Sequence[Entry],
+    seed: bytes,
+    viewer: Viewer,
+    shown: Container[int],
+    remarks: Mapping[int, Sequence[Move]],
+) -> Course:
+    """Views are made only for the `shown` entries."""
+    seats = range(len(log[0]["seats"]))
+    found = Course(sources=[Counter() for _seat in seats])
+    ended = log[-1]["kind"] in entries.ENDINGS
+    for entry, state in replay.steps(rules, log, seed):
+        seq = entry["seq"]
+        if seq in shown:
+            # A view may share parts with the state, which the next step changes.
+            found.views[seq] = rules.view(rules.copy(state), viewer.seat, open_hands=viewer.open_hands)
+        if seq + 1 in remarks:
+            found.instead[seq + 1] = rules.guide.choice(
+                rules.view(state, log[seq + 1]["seat"]), remarks[seq + 1]
+            )
+        if entry["kind"] in ("start", "turn"):
+            found.points[entry.get("turn", 0)] = [rules.standing(state, seat)[0] for seat in seats]
+        if entry["kind"] == "turn":
+            for event in entries.seen_by(entry, None, open_hands=ended)[1]:
+                for seat, source, amount in rules.guide.points(event):
+                    found.sources[seat][source] += amount
+    return found
