@@ -230,11 +230,10 @@ def api_token(id: str, address: str, revoke: bool) -> None:
     """Print the API token of the seat that ADDRESS has in a game."""
     service, wanted = open_service(), addresses.parse_named(address)[1]
     with writing(service, id) as table:
-        for seat, person in zip(table.seats, table.people, strict=True):
-            if person and person.address_key == wanted.key:
-                break
-        else:
+        holders = [person and person.address_key for person in table.people]
+        if wanted.key not in holders:
             raise Refused(f"{wanted.text} has no seat in this game.")
+        seat = table.seats[holders.index(wanted.key)]
         if revoke:
             tokens.revoke(seat)
         said = "The token is revoked." if revoke else tokens.issue(service.links, table, seat)

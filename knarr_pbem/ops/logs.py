@@ -15,26 +15,23 @@ _URL = re.compile(
 )
 _AT = re.compile(r"@|%40", re.IGNORECASE)
 _LONG_RUN = re.compile(r"[A-Za-z0-9_-]{32,}")
-# What libraries say just before a request's path or a credential, which need not look like a secret.
-_ANNOUNCED = re.compile(r"\b(Bearer |Basic |(?:url[:=] ?|GET |POST |HEAD )(?='?/))\S+")
+_LONG_NAME = re.compile(r"[a-z]*(?:_[a-z]*)+")
+# What libraries say just before a credential or a webhook's path, which need not look like a secret.
+_ANNOUNCED = re.compile(r"\b(Bearer |Basic |url: )\S+")
 
 
 def scrub(text: str) -> str:
-    return _WORD.sub(lambda word: _scrub_word(word[0]), _ANNOUNCED.sub(_announced, text))
-
-
-def _announced(found: re.Match[str]) -> str:
-    return f"{found[1]}[hidden]"
+    return _WORD.sub(lambda word: _scrub_word(word[0]), _ANNOUNCED.sub(r"\1[hidden]", text))
 
 
 def _scrub_word(word: str) -> str:
     if url := _URL.fullmatch(word):
         # A link's secret, or a webhook's, is in its path.
-        return f"{url['scheme']}{url['host']}{'/[hidden]' if url['rest'].strip('/.:') else url['rest']}"
+        word = f"{url['scheme']}{url['host']}{'/[hidden]' if url['rest'].strip('/.:') else url['rest']}"
     if _AT.search(word):
         return "[address]"
     # A long name in a traceback is lower case with underscores; a signature, key or seed is not.
-    if any(not re.fullmatch("[a-z_]+", run) for run in _LONG_RUN.findall(word)):
+    if any(not _LONG_NAME.fullmatch(run) for run in _LONG_RUN.findall(word)):
         return "[token]"
     return word
 

@@ -1,0 +1,133 @@
+"""The routes of version 1."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from flask import Blueprint, Response, abort, jsonify, request
+from pydantic import BaseModel, ValidationError
+
+from knarr_pbem.games import turns
+from knarr_pbem.games.contract import Move, MoveError
+from knarr_pbem.log.entries import Entry, full_moves
+from knarr_pbem.play import moves, tokens
+from knarr_pbem.play.errors import NotFound, Refused, Stale
+from knarr_pbem.play.sight import Sight, exported, sight
+from knarr_pbem.play.table import Table, reading, writing
+from knarr_pbem.store.tables.games import SeatRow
+from knarr_pbem.web import errors
+from knarr_pbem.web.api import openapi, problems, shapes
+from knarr_pbem.web.context import service, use_language
+
+blueprint = Blueprint("api", __name__, url_prefix="/api/v1")
+blueprint.record_once(lambda state: errors.answer_with(state.app, "/api/", problems.general))
+blueprint.register_error_handler(Refused, problems.refusal)
+blueprint.register_error_handler(MoveError, problems.refusal)
+
+
+# A game is unknown here after a restore to a time before it began.
+@blueprint.errorhandler(NotFound)
+@blueprint.errorhandler(tokens.BadToken)
+def _unauthorised(_error: Exception) -> Response:
+    return problems.unauthorised(given=bool(_bearer()))
+
+
+@blueprint.get("/openapi.json")
+def description() -> Response:
+    return jsonify(openapi.describe(service().config.url))
+
+
+@blueprint.get("/view")
+def view() -> Response:
+    with _seated(_claim()) as (table, seat):
+        seen = sight(table, seat)
+    return _answer(shapes.View.of(seen))
+
+
+@blueprint.get("/legal")
+def legal() -> Response:
+    with _seated(_claim()) as (table, seat):
+        seen = sight(table, seat)
+    return _answer(shapes.Legal.of(seen))
+
+
+@blueprint.get("/log")
+def log() -> Response:
+    with _seated(_claim()) as (table, seat):
+        seen, found = sight(table, seat), table.log(_start())
+    return _answer(shapes.Log(steps=[shapes.Step.of(entry, seen) for entry in found], next=seen.entries))
+
+
+@blueprint.get("/export")
+def export() -> Response:
+    with _seated(_claim()) as (table, _seat):
+        return Response(exported(table), mimetype=openapi.EXPORT_TYPE)
+
+
+@blueprint.post("/moves")
+def submit() -> Response:
+    claim = _claim()
+    # Read before the game is locked, since a client may be slow.
+    sent = _submission()
+    with _seated(claim, to_write=True) as (table, seat):
+        turn = turns.parse(table.rules, ";".join(sent.moves))
+        try:
+            outcome = moves.submit(table, seat, sent.decision, turn, "api")
+            entry, repeat = outcome.entry, False
+        except Stale as stale:
+            # `Stale` comes before any change, so there is nothing to roll back.
+            if not stale.repeat or stale.answer is None:
+                raise
+            entry, repeat = stale.answer, True
+        seen = sight(table, seat)
+    return _answer(_played(seen, entry, turn, repeat=repeat))
+
+
+def _played(seen: Sight, entry: Entry, turn: Sequence[Move], *, repeat: bool) -> shapes.Played:
+    # Worked out from the entry, so that a repeat gets the answer that the first request got.
+    dropped = list(turn[len(full_moves(entry)) :])
+    return shapes.Played(
+        repeat=repeat,
+        step=shapes.Step.of(entry, seen),
+        dropped=[] if dropped == [seen.guide.rules.closing_move] else dropped,
+        view=shapes.View.of(seen),
+    )
+
+
+def _bearer() -> str:
+    scheme, _space, token = request.headers.get("Authorization", "").strip().partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
+def _claim() -> tokens.Claim:
+    return tokens.Claim(service().links, _bearer())
+
+
+@contextmanager
+def _seated(claim: tokens.Claim, *, to_write: bool = False) -> Iterator[tuple[Table, SeatRow]]:
+    with (writing if to_write else reading)(service(), claim.game_id) as table:
+        seat = claim.seat_at(table)
+        if person := table.people[seat.number]:
+            use_language(person.language)
+        yield table, seat
+
+
+def _start() -> int:
+    given = request.args.getlist("from") or ["0"]
+    if len(given) > 1 or not re.fullmatch("[0-9]{1,9}", given[0].strip()):
+        abort(problems.plain(400, f"`from` must be one whole number, from 0 to {openapi.LAST_ENTRY}."))
+    return int(given[0])
+
+
+def _submission() -> shapes.Submission:
+    """Whatever its Content-Type: no cookie counts here, so a form from another site can do nothing."""
+    try:
+        return shapes.Submission.model_validate_json(request.get_data().removeprefix(b"\xef\xbb\xbf"))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"]))[:60] or "The body"
+        abort(problems.plain(400, f"{place}: {fault['msg']}."))
+
+
+def _answer(body: BaseModel) -> Response:
+    return Response(body.model_dump_json(), mimetype="application/json")

@@ -1,0 +1,157 @@
+"""The bodies of requests and answers. The OpenAPI description is made from them."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from knarr_pbem.games import turns
+from knarr_pbem.log import entries, story
+from knarr_pbem.play.sight import Sight
+
+_Decision = Annotated[
+    str | None, Field(description="Your open decision, which a submission must name. Null while you wait.")
+]
+
+
+class Submission(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    decision: str = Field(pattern="^[0-9a-f]{64}$", description="From /view or /legal.")
+    moves: list[Annotated[str, Field(min_length=1, max_length=200)]] = Field(
+        min_length=1, max_length=turns.MAX_MOVES, description="A turn or the start of one, in notation."
+    )
+
+
+class Seat(BaseModel):
+    number: int
+    name: str
+    bot: str | None = Field(description="A bot's level.")
+    presence: Literal["here", "away", "resigned"]
+    points: int
+    to_act: bool
+    deadline: datetime | None
+    due: datetime | None = Field(description="The deadline plus the time bank: when the autopilot steps in.")
+
+
+class Result(BaseModel):
+    scores: list[int]
+    ranks: list[int]
+    winners: list[int]
+
+
+class View(BaseModel):
+    id: str
+    game: str
+    status: Literal["playing", "finished", "cancelled"]
+    seat: int = Field(description="Yours. Seats count from 0.")
+    decision: _Decision
+    turn: int
+    entries: int = Field(description="The length of the log.")
+    receipt: str = Field(description="For `knarr-pbem verify --receipt`.")
+    paused_until: datetime | None
+    seats: list[Seat]
+    result: Result | None
+    table: dict[str, Any] = Field(
+        description="The position as your seat sees it. Each game has its own fields."
+    )
+
+    @classmethod
+    def of(cls, sight: Sight) -> Self:
+        assert sight.you is not None
+        seats = [
+            {
+                "number": seat.number,
+                "name": seat.name,
+                "bot": seat.bot,
+                "presence": seat.presence,
+                "points": seat.points,
+                "to_act": seat.decision is not None,
+                "deadline": seat.deadline,
+                "due": seat.due,
+            }
+            for seat in sight.seats
+        ]
+        return cls.model_validate(
+            {
+                "id": sight.id,
+                "game": sight.game.name,
+                "status": sight.status,
+                "seat": sight.you.number,
+                "decision": sight.decision,
+                "turn": sight.turn.number,
+                "entries": sight.entries,
+                "receipt": sight.receipt,
+                "paused_until": sight.paused_until,
+                "seats": seats,
+                "result": sight.result,
+                "table": sight.view,
+            }
+        )
+
+
+class Suggestion(BaseModel):
+    moves: list[str]
+    label: str
+    preview: str
+
+
+class Legal(BaseModel):
+    decision: _Decision
+    moves: list[str] = Field(description="Every move that you can make next.")
+    suggestions: list[Suggestion] = Field(description="Up to three turns, best first.")
+
+    @classmethod
+    def of(cls, sight: Sight) -> Self:
+        rules = sight.guide.rules
+        # Listed from a re-deal of the view, so that the list cannot depend on anything hidden.
+        legal = rules.legal(rules.redeal(sight.view, 0), sight.view["seat"]) if sight.decision else ()
+        suggestions = [
+            Suggestion(moves=list(choice.moves), label=choice.label, preview=choice.preview)
+            for choice in sight.suggestions()
+        ]
+        return cls(decision=sight.decision, moves=list(legal), suggestions=suggestions)
+
+
+class Step(BaseModel):
+    entry: dict[str, Any] = Field(description="As in the export, so that its hash can be checked.")
+    moves: list[str] = Field(description="A turn's moves, with the secrets that your seat may know.")
+    events: list[dict[str, Any]] = Field(description="What they caused, likewise.")
+    text: list[str] = Field(description="The same in words.")
+
+    @classmethod
+    def of(cls, entry: entries.Entry, sight: Sight) -> Self:
+        """The entry comes with every secret, and leaves with only this seat's until the game ends."""
+        viewer, over = sight.view["seat"], sight.status != "playing"
+        moves, events = (
+            entries.seen_by(entry, viewer, open_hands=over) if entry["kind"] == "turn" else ([], [])
+        )
+        return cls(
+            entry=entry if over else entries.still_sealed(entry),
+            moves=moves,
+            events=events,
+            text=list(story.tell(entry, sight.guide, sight.names, viewer, open_hands=over).lines),
+        )
+
+
+class Log(BaseModel):
+    steps: list[Step]
+    next: int = Field(description="The length of the log: ask from here next time.")
+
+
+class Played(BaseModel):
+    repeat: bool = Field(description="True if this was sent before, and so was not played again.")
+    step: Step
+    dropped: list[str] = Field(description="Not made, since a revealed card or a forced decision came first.")
+    view: View
+
+
+class Problem(BaseModel):
+    """RFC 9457 problem details."""
+
+    type: str = Field(
+        description="about:blank, or one of the urn:knarr-pbem: types in the answer's description."
+    )
+    title: str
+    status: int
+    detail: str
