@@ -4,6 +4,7 @@ A move is a line that holds nothing else, and a reply's moves stand together. A 
 is easier to write by chance, so it counts only at the top, below a greeting at most.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -96,10 +97,9 @@ def _runs_on(above: str, line: str) -> bool:
 def _line_items(line: str, is_move: IsMove) -> list[_Item]:
     items, pieces = [], line.split(";")
     for index, piece in enumerate(pieces):
-        first, _space, rest = ";".join(pieces[index:]).strip().replace(":", ": ", 1).partition(" ")
-        if rest and words.SAY.fullmatch(fold(first)):
-            said = ";".join(pieces[index:]).strip()[len(first) :]
-            items.append(_Item("say", said.strip().removeprefix(": ").strip(), line))
+        first, *said = re.split(r": ?| (?:: )?", ";".join(pieces[index:]).strip(), maxsplit=1)
+        if any(said) and words.SAY.fullmatch(fold(first)):
+            items.append(_Item("say", said[0], line))
             break
         if piece.strip():
             items.append(_Item(*_phrase(piece.strip(), is_move), line))
@@ -116,7 +116,8 @@ def _phrase(typed: str, is_move: IsMove) -> tuple[Kind, str]:
     bare = polite.strip(_WRAPPING)
     if pick := words.PICK.fullmatch(bare):
         return "pick", str(int(pick[1]))
-    if command := words.COMMANDS.get(bare.strip("¿?¡") if bare.strip("¿?¡") in ("help", "status") else bare):
+    command = words.COMMANDS.get(bare.strip("¿?¡"))
+    if command in ("help", "status") or (command and "?" not in bare):
         return "command", command
     if words.YES.fullmatch(bare):
         return "yes", bare
@@ -168,7 +169,8 @@ def _require_one_meaning(items: list[_Item], plays: list[int], is_move: IsMove) 
         if item[:2] != items[first][:2] if picks else between:
             raise Unclear(
                 _(
-                    "Your reply has both “%(first)s” and “%(second)s”. Send one number, or your moves together.",
+                    "Your reply has both “%(first)s” and “%(second)s”. "
+                    "Send one number, or all your moves together.",
                     first=items[first].value[:60],
                     second=item.value[:60],
                 )

@@ -20,7 +20,7 @@ COMMANDS = {
     for spelling in spellings.split(", ")
 }
 YES = re.compile(_any("yes, confirm, si, confirmo, confirmar, ano, potvrzuji, confermo, conferma"))
-SAY = re.compile(_any("say, decir, digo, rekni, rict, rici, rikam, dire, dico") + ":?")
+SAY = re.compile(_any("say, decir, digo, rekni, rict, rici, rikam, dire, dico"))
 
 _OPTION = _any("option, number, suggestion, opcion, numero, sugerencia, moznost, cislo, navrh, opzione")
 PICK = re.compile(rf"(?:{_OPTION} ?|[#(\[])?([0-9]{{1,2}})[\u20e3)\]]?")
@@ -36,8 +36,8 @@ _PLEASE = "please, pls, por favor, prosim, per favore, per piacere"
 GREETING = re.compile(rf"{_HELLO}(?:,? [^\s\d]+){{0,3}}[\W_]*")
 SIGN_OFF = re.compile(
     _any(
-        f"{_THANKS}, regards, best, kind regards, warm regards, all the best, sincerely, yours, bye, saludos, "
-        "un saludo, un abrazo, atentamente, s pozdravem, zdravi, mej se, saluti, cordiali saluti, "
+        f"{_THANKS}, regards, best, kind regards, warm regards, all the best, sincerely, yours, bye, "
+        "saludos, un saludo, un abrazo, atentamente, s pozdravem, zdravi, mej se, saluti, cordiali saluti, "
         "un saluto, a presto"
     )
     + r"(?:,? [^\s\d]+){0,2}[\W_]*"
@@ -47,9 +47,8 @@ SENT_FROM = re.compile(
     + _any("sent from, sent with, sent via, get outlook, enviado desde, odeslano z, inviato da, inviato dal")
 )
 # Courtesy around a move, which leaves its meaning alone.
-LEAD_IN = re.compile(
-    rf"(?:{_HELLO}[,!.:]+ ?|{_any(f'{_PLEASE}, then, and then, luego, y luego, pak, a pak, potom, poi, e poi')},? )+"
-)
+_THEN = "then, and then, luego, y luego, pak, a pak, potom, poi, e poi"
+LEAD_IN = re.compile(rf"(?:{_HELLO}[,!.:]+ ?|{_any(f'{_PLEASE}, {_THEN}')},? )+")
 TAIL = re.compile(rf"[,.!]? {_any(f'{_PLEASE}, {_THANKS}')}[.!]*$")
 
 # A line that starts so takes back, or hedges, the move above it.

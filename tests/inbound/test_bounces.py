@@ -1,0 +1,123 @@
+"""Mail that no person wrote."""
+
+from datetime import timedelta
+
+import pytest
+from freezegun import freeze_time
+
+from knarr_pbem import addresses
+from knarr_pbem.mail.inbound import bounces
+from knarr_pbem.mail.inbound.receiving import receive
+from knarr_pbem.mail.inbound.replies import Handled
+from knarr_pbem.play.people import blocking, moving
+from knarr_pbem.play.service import now
+from knarr_pbem.store.people import hashed
+from tests.inbound.post import ANN, BO, MAILBOX, reply
+
+
+def report(mail, fields, *, kind="delivery-status", to=MAILBOX, original=None):
+    headers = mail.raw.partition(b"\r\n\r\n")[0].decode() if original is None else original
+    return (
+        f"From: reports@example.org\nTo: {to}\nSubject: Report\n"
+        f"Content-Type: multipart/report; report-type={kind}; boundary=b\n\n"
+        f"--b\n\n1\n--b\nContent-Type: message/{kind}\n\n{fields}\n\n"
+        f"--b\nContent-Type: text/rfc822-headers\n\n{headers}\n--b--\n"
+    ).encode()
+
+
+def bounce(mail, action="failed", status="5.1.1", **options):
+    fields = f"Reporting-MTA: dns; example.org\n\nFinal-Recipient: rfc822; {mail.recipient}\n"
+    return report(mail, f"{fields}Action: {action}\nStatus: {status}", **options)
+
+
+def stopped(post, address=ANN):
+    with post.service.db.read() as tx:
+        found = blocking.suppression(tx, address)
+        return found and found.reason
+
+
+@pytest.mark.parametrize("match", ["message id", "bounce address"])
+def test_a_hard_bounce_stops_mail_to_that_address_and_shows_on_the_table(post, match):
+    mail = post.latest()
+    raw = bounce(mail) if match == "message id" else bounce(mail, to=mail.sender, original="")
+    assert post.send(raw) == (Handled.UNDELIVERED, [])
+    assert (stopped(post), stopped(post, BO), post.seat().mail_trouble) == ("bounced", None, "bounced")
+    assert post.send(reply(mail, "status"))[1] == []
+
+
+def test_a_bounce_in_prose_counts_too(post):
+    mail = post.latest()
+    raw = (
+        f"From: MAILER-DAEMON@example.org\nTo: {mail.sender}\nSubject: failure notice\n\n"
+        f"Hi. This is the qmail-send program at example.org.\nThis is a permanent error.\n\n<{ANN}>:\n"
+        "Sorry, no mailbox here by that name. (#5.1.1)\n\n--- Below this line is a copy of the message.\n"
+    )
+    post.send(raw.encode())
+    assert stopped(post) == "bounced"
+
+
+@pytest.mark.parametrize(("kind", "reason"), [("abuse", "complained"), ("auth-failure", None)])
+def test_a_complaint_stops_mail_but_a_dmarc_report_does_not(post, kind, reason):
+    mail = post.latest()
+    redacted = f"To: redacted\nMessage-ID: {mail['Message-ID']}"
+    post.send(report(mail, f"Feedback-Type: {kind}", kind="feedback-report", original=redacted))
+    assert (stopped(post), post.seat().mail_trouble) == (reason, reason)
+
+
+@pytest.mark.parametrize(
+    ("action", "status", "trouble"),
+    [("delayed", "4.4.1", None), ("delivered", "2.0.0", None), ("failed", "4.2.2", "failed")],
+)
+def test_a_delay_or_a_passing_fault_stops_no_mail(post, action, status, trouble):
+    post.send(bounce(post.latest(), action, status))
+    assert (stopped(post), post.seat().mail_trouble) == (None, trouble)
+
+
+def test_a_bounce_of_a_mail_that_we_did_not_send_stops_nothing(post):
+    mail = post.latest()
+    ours = mail["Message-ID"]
+    for original in (
+        f"Message-ID: {ours[:17]}{'a' * 16}@example.com>",
+        f"Message-ID: <a-forward@example.com>\nReferences: {ours}\nIn-Reply-To: {ours}",
+    ):
+        assert post.send(bounce(mail, original=original, to=mail["Reply-To"])) == (Handled.AUTOMATIC, [])
+    post.send(bounce(post.latest(BO), original=f"Message-ID: {ours}"))
+    assert (stopped(post), stopped(post, BO), post.turns) == (None, None, [])
+
+
+def test_a_bounce_counts_once_and_not_for_ever(post):
+    raw = bounce(post.latest())
+    post.send(raw)
+    blocking.unblock(post.service, hashed(ANN))
+    post.send(raw)
+    with freeze_time(now() + bounces.BELIEVED_FOR + timedelta(hours=1)):
+        receive(post.service, bounce(post.latest()))
+    assert stopped(post) is None
+
+
+def test_a_late_bounce_from_an_old_address_leaves_the_new_one_alone(post):
+    raw = bounce(post.latest())
+    moving.by_operator(post.service, addresses.parse(ANN), addresses.parse("new@example.com"), post.game)
+    post.send(raw)
+    assert (stopped(post, "new@example.com"), post.seat().mail_trouble) == (None, None)
+
+
+def test_automatic_mail_is_never_a_move_or_chat_and_gets_no_answer(post):
+    for headers in (
+        {"Auto_Submitted": "Auto-Replied"},
+        {"Return_Path": "<>"},
+        {"Precedence": "bulk"},
+        {"List_Id": "<friends.example.org>"},
+        {"X_Autoreply": "yes"},
+        {"From": "MAILER-DAEMON@example.org"},
+        {"Subject": "Automatická odpověď: Knarr"},
+    ):
+        assert post.send(reply(post.latest(), "1\nsay hi", **headers)) == (Handled.AUTOMATIC, [])
+    assert post.send(post.latest().raw)[1] == []
+    assert (post.turns, post.said, stopped(post)) == ([], [], None)
+
+
+def test_a_person_may_be_postmaster_and_may_say_that_the_mail_is_not_automatic(make_post):
+    post = make_post(("postmaster@example.com", "bot"))
+    post.answer("1", post.latest("postmaster@example.com"), Auto_Submitted="no")
+    assert post.turns[0]["via"] == "reply"
