@@ -1,0 +1,87 @@
+"""“My games”: asking for its link, and what that link allows."""
+
+from flask import Blueprint, Response, request
+
+from knarr_pbem.i18n import _
+from knarr_pbem.play.people import accounts, erasure, ladder, moving
+from knarr_pbem.play.people.accounts import PURPOSE, AccountPass, Expired
+from knarr_pbem.web.context import (
+    client_address,
+    field,
+    message,
+    page,
+    refuse_cross_site,
+    service,
+    use_language,
+)
+from knarr_pbem.web.errors import REFUSALS, status_of
+from knarr_pbem.web.people.common import check_your_mail, here, signed
+
+blueprint = Blueprint("accounts", __name__)
+
+
+@blueprint.route(f"/{PURPOSE}", methods=["GET", "POST"])
+def ask() -> Response:
+    if request.method != "POST":
+        return _ask_page()
+    refuse_cross_site()
+    try:
+        accounts.ask_for_link(service(), field("address"), client_address())
+    except REFUSALS as error:
+        return _ask_page(error, status_of(error))
+    return check_your_mail(
+        field("address"), _("It comes only if that address has played or been invited here.")
+    )
+
+
+@blueprint.route(f"/{PURPOSE}/<token>", methods=["GET", "POST"])
+def show(token: str) -> Response:
+    claim = _claim(token)
+    if request.method != "POST":
+        return _account_page(token, claim)
+    try:
+        moving.request_for_person(service(), claim, field("address"), client_address())
+    except REFUSALS as error:
+        return _account_page(token, claim, error)
+    return check_your_mail(field("address"), _("Your address changes when you open its link and confirm."))
+
+
+@blueprint.route(f"/{PURPOSE}/<token>/erase", methods=["GET", "POST"])
+def erase(token: str) -> Response:
+    claim = _claim(token)
+    if request.method != "POST" or field("do") != "erase":
+        account = accounts.overview(service(), claim)
+        return page("pages/people/erase.html", account=account, back=here(f"/{PURPOSE}/{token}"))
+    erasure.erase(service(), claim)
+    return message(
+        _("You are erased"), _("Your name, address, chat and notes are gone, and your links no longer work.")
+    )
+
+
+@blueprint.errorhandler(Expired)
+def _expired(error: Expired) -> Response:
+    return _ask_page(error, 410)
+
+
+def _claim(token: str) -> AccountPass:
+    person_id, epoch, expires = signed(PURPOSE, token)
+    claim = AccountPass(person_id, epoch, int(expires))
+    use_language(accounts.language(service(), claim))
+    return claim
+
+
+def _ask_page(error: Exception | None = None, status: int = 200) -> Response:
+    return page("pages/people/ask.html", status, error=error, values=request.form)
+
+
+def _account_page(token: str, claim: AccountPass, error: Exception | None = None) -> Response:
+    return page(
+        "pages/people/account.html",
+        status_of(error) if error else 200,
+        account=accounts.overview(service(), claim),
+        ladders=ladder.ladders(service(), claim),
+        first_rating=ladder.START,
+        erase_url=here(f"/{PURPOSE}/{token}/erase"),
+        error=error,
+        values=request.form,
+    )

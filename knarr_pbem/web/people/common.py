@@ -1,0 +1,32 @@
+"""What these pages share."""
+
+from flask import Response, request
+
+from knarr_pbem.i18n import _, pgettext
+from knarr_pbem.web.context import page, service
+from knarr_pbem.web.errors import BadLink
+
+
+def signed(purpose: str, token: str) -> list[str]:
+    parts = service().links.read(purpose, token)
+    if parts is None:
+        raise BadLink
+    return parts
+
+
+def here(path: str) -> str:
+    return f"{request.script_root}{path}"
+
+
+def bot_label(level: str) -> str:
+    labels = {
+        "easy": pgettext("seat", "An easy bot"),
+        "normal": pgettext("seat", "A normal bot"),
+        "strong": pgettext("seat", "A strong bot"),
+    }
+    return labels.get(level) or _("A bot")
+
+
+def check_your_mail(address: str, *lines: str) -> Response:
+    """The same whether or not a mail went out."""
+    return page("pages/people/sent.html", address=address, lines=lines)

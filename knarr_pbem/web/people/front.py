@@ -1,0 +1,61 @@
+"""The front page, which starts a table."""
+
+from flask import Blueprint, Response, request
+
+from knarr_pbem import games
+from knarr_pbem.addresses import MAX_NAME
+from knarr_pbem.autopilot import LEVELS
+from knarr_pbem.i18n import LANGUAGES, _
+from knarr_pbem.play import pace
+from knarr_pbem.play.creating import MAX_TABLE_NAME
+from knarr_pbem.play.people import hosting
+from knarr_pbem.web.context import client_address, page, refuse_cross_site, see_other, service
+from knarr_pbem.web.errors import REFUSALS, status_of
+from knarr_pbem.web.gateway import takes_upload
+from knarr_pbem.web.people.common import bot_label, check_your_mail, here
+from knarr_pbem.web.people.table_form import MAX_FILE, TableForm, other_seats
+
+blueprint = Blueprint("front", __name__)
+
+
+@blueprint.get("/")
+def show() -> Response:
+    return _page(TableForm({}, local=service().config.local_mailbox))
+
+
+@blueprint.post("/")
+@takes_upload
+def create() -> Response:
+    # Another site must not spend its visitors' allowances of mail.
+    refuse_cross_site()
+    form = TableForm(request.form.to_dict(), local=service().config.local_mailbox)
+    plan = form.plan(request.files)
+    if plan is None:
+        return _page(form, 422)
+    try:
+        host_url = hosting.propose(service(), plan, client_address())
+    except REFUSALS as error:
+        form.errors["seat2"] = str(error)
+        return _page(form, status_of(error))
+    if form.local:
+        return see_other(host_url or here("/mailbox"))
+    return check_your_mail(
+        plan.address.text, _("Open the link in it and confirm. Nobody is invited until you do.")
+    )
+
+
+def _page(form: TableForm, status: int = 200) -> Response:
+    return page(
+        "pages/people/front.html",
+        status,
+        values=form.values,
+        errors=form.errors,
+        games=[games.find(name) for name in games.names()],
+        seats=other_seats(),
+        bots=[(level, bot_label(level)) for level in LEVELS],
+        paces=[(name, _(pace.LABELS[name]), speed.describe()) for name, speed in pace.PACES.items()],
+        spoken=LANGUAGES.items(),
+        max_name=MAX_NAME,
+        max_table_name=MAX_TABLE_NAME,
+        max_file=MAX_FILE // 1024,
+    )

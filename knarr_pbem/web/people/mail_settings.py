@@ -1,0 +1,41 @@
+"""Where mail goes: stopping it, and confirming a new address."""
+
+from flask import Blueprint, Response, request
+
+from knarr_pbem.i18n import _
+from knarr_pbem.play.people import blocking, moving
+from knarr_pbem.web.context import field, message, page, see_other, service, use_language
+from knarr_pbem.web.people.common import signed
+
+blueprint = Blueprint("mail_settings", __name__)
+
+
+@blueprint.route(f"/{blocking.PURPOSE}/<token>", methods=["GET", "POST"])
+def unsubscribe(token: str) -> Response:
+    """Also RFC 8058's one-click target, so a POST needs nothing but the link, and is not redirected."""
+    (address_hash,) = signed(blocking.PURPOSE, token)
+    undone = request.method == "POST" and field("do") == "undo"
+    if undone:
+        blocking.unblock(service(), address_hash)
+    elif request.method == "POST":
+        blocking.block(service(), address_hash)
+    standing = blocking.standing(service(), address_hash)
+    if standing.language:
+        use_language(standing.language)
+    return page("pages/people/unsubscribe.html", standing=standing, undone=undone)
+
+
+@blueprint.route(f"/{moving.PURPOSE}/<token>", methods=["GET", "POST"])
+def confirm_address(token: str) -> Response:
+    (change_id,) = signed(moving.PURPOSE, token)
+    change = moving.pending(service(), change_id)
+    use_language(change.language)
+    if request.method == "POST":
+        return see_other(moving.confirm(service(), change_id))
+    return page("pages/people/address.html", change=change)
+
+
+@blueprint.errorhandler(moving.Void)
+def _void(error: moving.Void) -> Response:
+    advice = _("Open the link in your newest mail, or ask for the change again.")
+    return message(_("This link does not work"), str(error), advice, status=410)

@@ -1,0 +1,161 @@
+"""Read the front page's form. Every fault is found at once, and all that was typed is kept."""
+
+import hashlib
+import json
+import re
+from base64 import b32encode
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from werkzeug.datastructures import FileStorage
+
+from knarr_pbem import addresses, games
+from knarr_pbem.autopilot import LEVELS
+from knarr_pbem.games.contract import Game, Option
+from knarr_pbem.i18n import LANGUAGES, _, current_language, fold
+from knarr_pbem.play import pace
+from knarr_pbem.play.creating import MAX_TABLE_NAME, Player, Setup
+from knarr_pbem.play.errors import Refused
+from knarr_pbem.play.pace import Pace
+from knarr_pbem.play.people.hosting import OPEN_SEAT, Plan
+from knarr_pbem.store.tables.base import new_id
+from knarr_pbem.web.context import whole_number
+from knarr_pbem.web.errors import REFUSALS
+
+MAX_FILE = 200 * 1024
+
+
+def other_seats() -> range:
+    """Numbered as people count. The host has the first."""
+    return range(2, max(games.find(name).players[-1] for name in games.names()) + 1)
+
+
+class TableForm:
+    def __init__(self, typed: Mapping[str, str], *, local: bool) -> None:
+        self.local = local
+        self.values = {
+            "game": games.DEFAULT,
+            "seat2": "mail",
+            "pace": pace.DEFAULT,
+            "turn": "48h",
+            "bank": "0",
+            "holiday": "0",
+            "away_after": str(Pace.away_after),
+            "language": current_language(),
+            "form": new_id(),
+        } | dict(typed)
+        # By the field's name.
+        self.errors: dict[str, str] = {}
+
+    def plan(self, files: Mapping[str, FileStorage]) -> Plan | None:
+        setup = None
+        with self._checking("game"):
+            setup = self._setup(files)
+        host = self._person("name", "address", 1)
+        others = [player for number in other_seats() if (player := self._seat(number))]
+        if self.errors or setup is None or host is None or host.address is None:
+            return None
+        language = self._get("language").lower()
+        language = language if language in LANGUAGES else current_language()
+        return Plan(self._id(), setup, host.name, host.address, others, language)
+
+    def _get(self, name: str) -> str:
+        return self.values.get(name, "").strip()
+
+    @contextmanager
+    def _checking(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except REFUSALS as error:
+            self.errors.setdefault(name, str(error))
+
+    def _id(self) -> str:
+        """From the form's random mark and its content, so that a double click makes one table."""
+        mark = self._get("form") or new_id()
+        digest = hashlib.sha256(json.dumps([mark, sorted(self.values.items())]).encode()).digest()
+        return b32encode(digest).decode().lower()[:20]
+
+    def _setup(self, files: Mapping[str, FileStorage]) -> Setup | None:
+        game = games.find(self._get("game")[:100])
+        self.values["game"] = game.name
+        options, speed, name = None, self._pace(), ""
+        with self._checking("table_name"):
+            name = addresses.limited(self._get("table_name"), MAX_TABLE_NAME)
+        with self._checking("options"):
+            given = {option.name: self._option(game, option, files) for option in game.options()}
+            options = game.configure({key: [value] for key, value in given.items() if value})
+        return None if options is None or speed is None else Setup(game.name, options, speed, name)
+
+    def _option(self, game: Game, option: Option, files: Mapping[str, FileStorage]) -> str:
+        name = f"{game.name}.{option.name}"
+        if not option.file:
+            return self._get(name)
+        # A browser forgets a chosen file, so the page that shows an error carries its text.
+        kept = self.values.pop(name, "") if self._get(f"{name}.keep") else ""
+        self.values[name] = ""
+        if (upload := files.get(name)) and upload.filename:
+            kept = _text(upload)
+        self.values[name] = kept
+        return kept
+
+    def _pace(self) -> Pace | None:
+        if self._get("pace") in pace.PACES:
+            return pace.PACES[self._get("pace")]
+        times = {}
+        for name in ("turn", "bank", "holiday"):
+            with self._checking(name):
+                times[name] = pace.seconds(self._get(name) or "0")
+        with self._checking("pace"):
+            if self._get("pace") != "custom":
+                raise Refused(_("Choose one of the paces."))
+            if len(times) == 3:
+                away_after = whole_number(self._get("away_after")) or 0
+                quiet = bool(self._get("quiet"))
+                return Pace(times["turn"], times["bank"], quiet, times["holiday"], away_after).checked()
+        return None
+
+    def _seat(self, number: int) -> Player | None:
+        kind = self._get(f"seat{number}")
+        if kind == "mail":
+            return self._person(f"name{number}", f"address{number}", number)
+        if kind == "link":
+            return OPEN_SEAT
+        if kind in LEVELS:
+            return Player(bot=kind)
+        if kind:
+            self.errors[f"seat{number}"] = _("Choose who plays in seat %(number)d.", number=number)
+        return None
+
+    def _person(self, name_field: str, address_field: str, number: int) -> Player | None:
+        name, typed = self._get(name_field), self._get(address_field)
+        with self._checking(name_field):
+            name = addresses.limited(name, addresses.MAX_NAME)
+        if not typed and "@" in name:
+            name, typed = "", name
+        with self._checking(address_field):
+            if not typed and self.local:
+                typed = f"{re.sub('[^a-z0-9]', '', fold(name))[:40] or f'player{number}'}@example.com"
+                name = name or _("Player %(number)d", number=number)
+            if not typed and number == 1:
+                raise Refused(_("Give your mail address: your turns go there."))
+            if not typed:
+                raise Refused(
+                    _("Give a mail address for seat %(number)d, or choose a bot or the link.", number=number)
+                )
+            named, address = addresses.parse_named(typed)
+            if name_field not in self.errors:
+                return Player(addresses.player_name(name or named, address), address)
+        return None
+
+
+def _text(upload: FileStorage) -> str:
+    data = upload.stream.read(MAX_FILE + 1)
+    if len(data) > MAX_FILE:
+        raise Refused(_("The file is too large: the limit is %(size)d kB.", size=MAX_FILE // 1024))
+    try:
+        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError:
+        raise Refused(_("The file is not text. Save it as UTF-8.")) from None
+    if not text.strip():
+        raise Refused(_("The file is empty."))
+    return text

@@ -1,0 +1,96 @@
+import pytest
+
+from knarr_pbem.log.verify import verify
+from knarr_pbem.play import chat, notices
+from knarr_pbem.play.people import accounts, blocking
+from knarr_pbem.play.table import writing
+from knarr_pbem.store.tables.people import Person
+from tests.people.site import ANN, BO, at_once
+from tests.support import pages, tables
+from tests.support.pages import words
+
+NAME, ADDRESS = "Sigrid", "ravenfeeder@example.org"
+HERS = f"{NAME} <{ADDRESS}>"
+SECRETS = (NAME, "ravenfeeder", "my-chat", "my-notes", "my-hook")
+
+
+def account_link(site):
+    (row,) = [row for row in site.rows("person") if row.address == ADDRESS]
+    with site.service.db.read() as tx:
+        return accounts.account_url(site.service.links, tx.get(Person, row.id))
+
+
+def leave_traces(site):
+    hook = {"url": "https://example.org/my-hook", "form": "ntfy"}
+    over = tables.start(site.service, (BO, HERS), name=f"Bo against {NAME}")
+    site.mails()
+    tables.play_on(site.service, over)
+    running = tables.start(site.service, (HERS, BO))
+    with writing(site.service, running) as table:
+        hers, his = table.seats
+        chat.say(table, hers, "my-chat")
+        chat.say(table, his, "his-chat")
+        chat.keep_notes(hers, "my-notes")
+        notices.to_seat(table, his, "answer", lines=[f"It is {NAME}'s turn."])
+    tables.play_on(site.service, running, 6)
+    site.post(account_link(site), {"address": "next@example.org"})
+    create = site.propose if site.service.config.local_mailbox else site.host
+    create(BO, "link", host=ADDRESS, name=NAME, table_name=f"{NAME}'s table")
+    create(ADDRESS, "link", name2=NAME)
+    site.mails()
+    with writing(site.service, running) as table:
+        table.row.webhook = table.people[0].webhook = hook
+        blocking.stop_mail(table.tx, table.people[0], "bounced", "550 ravenfeeder is unknown")
+    return over, running
+
+
+@pytest.mark.parametrize("which", ["site", "local"])
+def test_after_an_erasure_nothing_of_the_person_is_in_the_database_and_the_games_verify(
+    request, which, tmp_path
+):
+    site = request.getfixturevalue(which)
+    over, running = leave_traces(site)
+    link, seat_link = account_link(site), pages.link(site.service, running, 0)
+    site.post(f"{link}/erase")
+    assert all(site.tables_holding(secret) for secret in SECRETS)
+
+    assert "You resign from 1 running game" in words(site.get(f"{link}/erase"))
+    assert "You are erased" in words(site.press(f"{link}/erase", "Yes, erase me"))
+    site.mails()
+
+    assert {secret: site.tables_holding(secret) for secret in SECRETS} == {secret: [] for secret in SECRETS}
+    files = b"".join(path.read_bytes() for path in tmp_path.glob("*.sqlite3*"))
+    assert not [secret for secret in SECRETS if secret.encode() in files]
+    assert site.tables_holding("his-chat")
+    assert site.get(link).status_code == site.get(seat_link).status_code == 410
+    assert sorted(row.status for row in site.rows("lobby")) == ["closed", "open"]
+    assert [row.reason for row in site.rows("suppression")] == ["bounced"]
+
+    assert tables.log(site.service, running)[-1]["kind"] == "resign"
+    while tables.see(site.service, running).to_act:
+        tables.sweep(site.service)
+        if tables.see(site.service, running, 1).decision:
+            tables.submit(site.service, running, 1)
+    for game in (over, running):
+        verify(tables.export(site.service, game))
+        assert site.get(f"/g/{game}").status_code == 200
+
+
+def test_an_erasure_that_races_with_the_start_of_a_game_leaves_nothing(site):
+    site.host(ADDRESS, BO, name2=NAME)
+    site.accept(ADDRESS)
+    erase, last = f"{account_link(site)}/erase", site.link(BO, "lobby")
+    answers = at_once(lambda: site.post(last, {"do": "accept"}), lambda: site.post(erase, {"do": "erase"}))
+    assert [answer.status_code for answer in answers] == [200, 200]
+    assert not site.tables_holding(NAME) and not site.tables_holding(ADDRESS)
+    assert site.get(site.link(ANN, "lobby")).status_code == 200
+
+
+def test_unsubscribing_works_and_holds_after_an_erasure(site):
+    tables.start(site.service, (HERS, BO))
+    unsubscribe = site.link(ADDRESS, "unsubscribe")
+    site.post(f"{account_link(site)}/erase", {"do": "erase"})
+    site.press(unsubscribe, "Stop all mail")
+    before = len(site.mails(ADDRESS))
+    site.host(ADDRESS)
+    assert len(site.mails(ADDRESS)) == before

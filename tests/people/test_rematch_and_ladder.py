@@ -1,0 +1,121 @@
+import pytest
+from openskill.models import PlackettLuce
+
+from knarr_pbem.play import endings, presence
+from knarr_pbem.play.errors import Refused
+from knarr_pbem.play.pace import PACES
+from knarr_pbem.play.people import rematch
+from knarr_pbem.play.table import reading, writing
+from tests.people.site import ANN, BO, CY, DI, at_once, id_of
+from tests.support import tables
+from tests.support.pages import soup, words
+
+
+def ended(site, players=(ANN, BO), **options):
+    game = tables.start(site.service, players, **options)
+    with writing(site.service, game) as table:
+        endings.cancel(table)
+    return game
+
+
+def finished(site, players, **options):
+    game = tables.start(site.service, players, **options)
+    tables.play_on(site.service, game)
+    return game
+
+
+def ask(site, game, seat):
+    return rematch.offer(site.service, tables.seat_pass(site.service, game, seat), "192.0.2.1")
+
+
+def ladder(site, address):
+    rows = soup(site.get(site.account(address))).select(".ladder tbody tr")
+    return [(row.th.text.split()[1], *(int(cell.text) for cell in row.select("td"))) for row in rows]
+
+
+def test_a_rematch_has_the_same_game_options_pace_and_bots_once_the_others_accept(site):
+    game = ended(site, (ANN, BO, "bot:easy"), pace=PACES["brisk"], ship="advanced", name="Friday")
+    link = ask(site, game, 1)
+    assert "Waiting for 1 more player" in words(site.get(link))
+    assert site.subjects(ANN)[-1] == "Bo asks for a rematch of Knarr"
+    site.accept(ANN)
+    old, new = (tables.log(site.service, each)[0] for each in (game, id_of(link)))
+    assert all(old[key] == new[key] for key in ("game", "options", "pace"))
+    assert old["commitment"] != new["commitment"]
+    seen = tables.see(site.service, id_of(link))
+    assert (seen.name, sorted(seat.bot or seat.name for seat in seen.seats)) == (
+        "Friday",
+        ["Ann", "Bo", "easy"],
+    )
+    assert ask(site, game, 0).split("/s/")[1].startswith(f"{seen.id}.{seen.names.index('Ann')}.")
+
+
+def test_however_many_press_at_once_there_is_one_rematch(site):
+    game = ended(site, (ANN, BO, CY))
+    links = at_once(*[lambda seat=seat: ask(site, game, seat) for seat in (0, 1, 2) * 2])
+    assert len({id_of(link) for link in links}) == 1
+    assert (len(site.rows("game")), len(site.rows("lobby"))) == (2, 0)
+
+
+def test_a_rematch_that_was_called_off_can_be_asked_for_again(site):
+    game = ended(site)
+    first = ask(site, game, 0)
+    with reading(site.service, game) as table:
+        assert rematch.asked(table)
+    site.press(first, "Yes, call it off")
+    with reading(site.service, game) as table:
+        assert not rematch.asked(table)
+    assert id_of(ask(site, game, 1)) != id_of(first)
+
+
+def test_a_rematch_needs_an_ended_game_and_someone_who_may_host(make_site):
+    site = make_site(allowed_hosts=[ANN])
+    with pytest.raises(Refused, match="once this game is over"):
+        ask(site, tables.start(site.service), 0)
+    with pytest.raises(Refused, match="operator has listed"):
+        ask(site, ended(site, (BO, CY)), 0)
+    assert "/lobby/" in ask(site, ended(site), 1)
+
+
+def test_with_the_local_mailbox_a_rematch_starts_at_once(local):
+    assert local.get(ask(local, ended(local), 0)).request.path.startswith("/s/")
+
+
+def test_a_bot_can_take_an_erased_players_seat_in_the_rematch(site):
+    game = ended(site)
+    site.post(f"{site.account(BO)}/erase", {"do": "erase"})
+    assert site.press(ask(site, game, 0), "Start with bots").request.path.startswith("/s/")
+
+
+def test_the_ladder_rates_people_by_their_finished_games_and_leaves_out_bots(site):
+    ended(site)
+    tables.start(site.service)
+    finished(site, (ANN, "bot"))
+    assert ladder(site, ANN) == []
+
+    ranks = tables.see(site.service, finished(site, (ANN, BO, "bot"))).result["ranks"]
+    model = PlackettLuce()
+    (winner,), (loser,) = model.rate([[model.rating()], [model.rating()]])
+    names = ["Ann", "Bo"] if ranks[0] < ranks[1] else ["Bo", "Ann"]
+    expected = [
+        (names[0], round(1000 + 20 * winner.ordinal()), 1, 1),
+        (names[1], round(1000 + 20 * loser.ordinal()), 1, 0),
+    ]
+    assert ladder(site, ANN) == ladder(site, BO) == expected
+
+
+def test_a_ladder_holds_only_people_that_its_reader_has_played(site):
+    finished(site, (ANN, BO))
+    finished(site, (BO, CY))
+    tables.start(site.service, (ANN, DI))
+    assert {(row[0], row[2]) for row in ladder(site, ANN)} == {("Ann", 1), ("Bo", 1)}
+    assert {(row[0], row[2]) for row in ladder(site, BO)} == {("Ann", 1), ("Bo", 2), ("Cy", 1)}
+    assert ladder(site, DI) == []
+
+
+def test_whoever_resigns_is_rated_last_even_if_the_autopilot_wins(site):
+    game = tables.start(site.service)
+    with writing(site.service, game) as table:
+        presence.resign(table, table.seats[0])
+        endings.finish(table, endings.Result((40, 0), (1, 2)))
+    assert [(row[0], row[3]) for row in ladder(site, ANN)] == [("Bo", 1), ("Ann", 0)]
