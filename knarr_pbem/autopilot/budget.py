@@ -1,8 +1,13 @@
 """How long the autopilot may think."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
+
+MAX_PLAYOUTS = 20_000
+# In seconds. However small the budget, the turn that is played should make sense.
+LEAST_SEARCH = 0.03
 
 Expired = Callable[[], bool]
 
@@ -15,7 +20,16 @@ class Budget:
     playouts: int | None = None
     clock: Callable[[], float] = time.perf_counter
 
-    def timer(self, share: float = 1.0) -> Expired:
-        """Starts now, and tells whether that share of the seconds has passed."""
-        end = self.clock() + self.seconds * share
+    def search_timer(self) -> Expired:
+        """Starts now, and tells when the search for turns must leave the rest to the playouts."""
+        return self._timer(max(self.seconds / 2, LEAST_SEARCH))
+
+    def allowance(self) -> Iterator[int]:
+        """Starts now, and yields once for each playout that there is room for."""
+        expired = self._timer(self.seconds)
+        limit = MAX_PLAYOUTS if self.playouts is None else self.playouts
+        return takewhile(lambda _playout: not expired(), range(limit))
+
+    def _timer(self, seconds: float) -> Expired:
+        end = self.clock() + seconds
         return lambda: self.clock() >= end

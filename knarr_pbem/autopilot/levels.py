@@ -1,7 +1,8 @@
 """The three levels, and the review of a turn that was played."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from random import Random
 from typing import Any, NamedTuple
 
@@ -14,11 +15,15 @@ from knarr_pbem.games.contract import AnyRules, Move
 LEVELS = ("easy", "normal", "strong")
 
 _WIDTH = {"easy": 4, "normal": 4, "strong": 12}
-_FINALISTS = 6
-# In points: how far `easy` misjudges a turn, and the least loss that is worth a remark.
-_EASY_ERROR = 2.0
-_REMARKABLE = 2.5
+# Re-deals on which a turn is tried, to see where it hangs on a hidden card.
 _DEALS = 4
+_FINALISTS = 6
+# In points: how far `easy` misjudges a turn, how far behind a finalist may be, and a loss worth a remark.
+_EASY_ERROR = 2.5
+_HOPELESS = 4.0
+_REMARKABLE = 3.0
+_REVIEW_PLAYOUTS = 100
+_REVIEW_DEALS = range(6, 40)
 
 log = logging.getLogger(__name__)
 
@@ -54,8 +59,7 @@ class _Thinker:
     """One decision. It knows the game only through re-deals of the view."""
 
     def __init__(self, rules: AnyRules, view: Any, seed: int, budget: Budget) -> None:
-        self.expired, self.half_time = budget.timer(), budget.timer(0.5)
-        self.limit = playouts.MAX_PLAYOUTS if budget.playouts is None else budget.playouts
+        self.search_expired, self.allowance = budget.search_timer(), budget.allowance()
         self.rules, self.view, self.seat = rules, view, view["seat"]
         self.chance = Random(seed)
         self.deals = [rules.redeal(view, self.chance.getrandbits(32)) for _deal in range(_DEALS)]
@@ -72,25 +76,43 @@ class _Thinker:
         return list(chosen.values())
 
     def review(self, played: Moves) -> Remark | None:
-        rivals = [plan for plan in self._search("strong") if plan.moves != played]
-        entrants = [Plan(played, 0.0, None), *plans.varied(rivals, 3, 1)]
-        ranking = self._compare(entrants)
-        loss = ranking[0].worth - next(plan.worth for plan in ranking if plan.moves == played)
-        if loss < _REMARKABLE:
+        entrants = [
+            plan for plan in plans.varied(self._search("strong"), _FINALISTS, 2) if plan.moves != played
+        ]
+        state = self.rules.copy(self.deals[0])
+        turns.play(self.rules, state, self.seat, played)
+        entrants = plans.ranked([Plan(played, plans.worth(self.rules, state, self.seat), state), *entrants])
+        best = self._race(entrants, islice(self.allowance, _REVIEW_PLAYOUTS))[0].moves
+        if best == played:
             return None
-        return Remark(plans.settled(self.rules, self.deals, self.seat, ranking[0].moves), loss)
+        # The loss is measured on new deals: those that chose the best turn also flatter it.
+        losses = []
+        while len(losses) < _REVIEW_DEALS.stop and (
+            found := playouts.outcomes(self.rules, self.view, [best, played], self.chance, self.allowance)
+        ):
+            losses.append(found[0] - found[1])
+        if len(losses) < _REVIEW_DEALS.start:
+            return None
+        loss, error = playouts.mean_and_error(losses)
+        better = plans.settled(self.rules, self.deals, self.seat, best)
+        if loss < max(_REMARKABLE, 2 * error) or better == played[: len(better)]:
+            return None
+        return Remark(better, loss)
 
     def _ranking(self, level: str) -> list[Plan]:
         found = self._search(level)
         if level == "easy":
             found = plans.varied(found, len(found), 1)
             return plans.ranked([p._replace(worth=self.chance.gauss(p.worth, _EASY_ERROR)) for p in found])
-        if level == "strong" and len(found) > 1:
-            return self._compare(plans.varied(found, _FINALISTS, 2))
+        if level == "strong":
+            close = [
+                plan for plan in plans.varied(found, _FINALISTS, 2) if plan.worth > found[0].worth - _HOPELESS
+            ]
+            return self._race(close, self.allowance) + found
         return found
 
     def _search(self, level: str) -> list[Plan]:
-        return plans.search(self.rules, self.deals[0], self.seat, _WIDTH[level], self.half_time)
+        return plans.search(self.rules, self.deals[0], self.seat, _WIDTH[level], self.search_expired)
 
-    def _compare(self, entrants: Sequence[Plan]) -> list[Plan]:
-        return playouts.compare(self.rules, self.view, entrants, self.chance, self.limit, self.expired)
+    def _race(self, entrants: Sequence[Plan], allowance: Iterator[int]) -> list[Plan]:
+        return playouts.race(self.rules, self.view, entrants, self.chance, allowance)

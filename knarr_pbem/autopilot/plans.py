@@ -1,6 +1,6 @@
 """Whole turns, found by a beam search on one deal."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -28,8 +28,9 @@ class Plan(NamedTuple):
 def worth(rules: AnyRules, state: Any, seat: int) -> float:
     estimate = rules.estimate(state, seat)
     if result := rules.result(state):
-        return estimate + (WIN * (2 / len(result.winners) - 1) if seat in result.winners else -WIN)
-    return estimate
+        estimate += WIN * (2 / len(result.winners) - 1) if seat in result.winners else -WIN
+    # Rounded, so that turns to the same effect are worth the same.
+    return round(estimate, 6)
 
 
 def goes_on(rules: AnyRules, state: Any, seat: int, number: int) -> bool:
@@ -58,7 +59,7 @@ def search(rules: AnyRules, state: Any, seat: int, width: int, expired: Expired)
                 rules.advance(child, seat, move)
                 plan = Plan((*parent.moves, move), worth(rules, child, seat), child)
                 if goes_on(rules, child, seat, number):
-                    unfinished.setdefault((tuple(sorted(plan.moves)), round(plan.worth, 6)), plan)
+                    unfinished.setdefault((tuple(sorted(plan.moves)), plan.worth), plan)
                 else:
                     finished.append(plan)
             if expired():
@@ -73,19 +74,19 @@ def search(rules: AnyRules, state: Any, seat: int, width: int, expired: Expired)
 
 
 def ranked(plans: Sequence[Plan]) -> list[Plan]:
-    # Rounded, so that float noise does not put a roundabout turn ahead of the plain one found first.
-    return sorted(plans, key=lambda plan: -round(plan.worth, 6))
+    return sorted(plans, key=lambda plan: -plan.worth)
 
 
 def varied(plans: Sequence[Plan], count: int, per_gist: int) -> list[Plan]:
-    seen: Counter[frozenset[str]] = Counter()
+    """The first `count` plans, with only so many about one thing, and no two of those worth the same."""
+    seen: defaultdict[frozenset[str], set[float]] = defaultdict(set)
     kept: list[Plan] = []
     for plan in plans:
         if len(kept) == count:
             break
-        about = gist(plan.moves)
-        seen[about] += 1
-        if seen[about] <= per_gist:
+        alike = seen[gist(plan.moves)]
+        if len(alike) < per_gist and plan.worth not in alike:
+            alike.add(plan.worth)
             kept.append(plan)
     return kept
 
@@ -111,7 +112,7 @@ def _same_choice(rules: AnyRules, states: Sequence[Any], seat: int, number: int,
     if not all(goes_on(rules, state, seat, number) for state in states):
         return False
     offered = {frozenset(rules.legal(state, seat)) for state in states}
-    return len(offered) <= 1 and all(move in rules.candidates(state, seat) for state in states)
+    return len(offered) <= 1 and all(move in moves for moves in offered)
 
 
 def _branches(rules: AnyRules, state: Any, seat: int) -> Sequence[Move]:

@@ -1,40 +1,83 @@
 """Compares turns by playing on from each, over the same re-deals."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
 from knarr_pbem.autopilot import plans
-from knarr_pbem.autopilot.budget import Expired
 from knarr_pbem.autopilot.plans import Moves, Plan
 from knarr_pbem.games import turns
 from knarr_pbem.games.contract import AnyRules
 
 # How many more turns of its own the seat plays before the position is estimated.
-HORIZON = 2
-MAX_PLAYOUTS = 20_000
+HORIZON = 3
 _MAX_MOVES = 400
+# The search's own estimate counts as this many playouts.
+_PRIOR = 4
+# A turn drops out once it is this many standard errors short of beating the leader by `_TRIFLE` points.
+_CONFIDENCE = 1.5
+_TRIFLE = 0.1
+_DEALS_A_ROUND = 6
 
 
-def compare(
-    rules: AnyRules, view: Any, entrants: Sequence[Plan], chance: Random, limit: int, expired: Expired
+@dataclass
+class Runner:
+    plan: Plan
+    outcomes: list[float] = field(default_factory=list)
+
+    def merit(self) -> float:
+        return (sum(self.outcomes) + _PRIOR * self.plan.worth) / (len(self.outcomes) + _PRIOR)
+
+
+def outcomes(
+    rules: AnyRules, view: Any, rivals: Sequence[Moves], chance: Random, allowance: Iterator[object]
+) -> list[float] | None:
+    """A playout of each turn on one new deal. None if the allowance of playouts runs out first."""
+    seed = chance.getrandbits(32)
+    deal = rules.redeal(view, seed)
+    found = [
+        _playout(rules, deal, view["seat"], moves, Random(seed))
+        for moves, _allowed in zip(rivals, allowance, strict=False)
+    ]
+    return found if len(found) == len(rivals) else None
+
+
+def race(
+    rules: AnyRules, view: Any, entrants: Sequence[Plan], chance: Random, allowance: Iterator[object]
 ) -> list[Plan]:
-    totals = [0.0] * len(entrants)
-    deals = 0
-    while (deals + 1) * len(entrants) <= limit and not expired():
-        seed = chance.getrandbits(32)
-        deal = rules.redeal(view, seed)
-        for index, plan in enumerate(entrants):
-            totals[index] += playout(rules, deal, view["seat"], plan.moves, Random(seed))
-        deals += 1
-    if not deals:
-        return list(entrants)
-    return plans.ranked(
-        [plan._replace(worth=total / deals) for plan, total in zip(entrants, totals, strict=True)]
+    """The entrants, best first. The race ends when one is left, so a clear choice is a quick one."""
+    running = [Runner(plan) for plan in entrants]
+    beaten: list[Runner] = []
+    while len(running) > 1:
+        found = outcomes(rules, view, [runner.plan.moves for runner in running], chance, allowance)
+        if found is None:
+            break
+        for runner, outcome in zip(running, found, strict=True):
+            runner.outcomes.append(outcome)
+        running.sort(key=Runner.merit, reverse=True)
+        if len(running[0].outcomes) % _DEALS_A_ROUND == 0:
+            leader, *others = running
+            out = [runner for runner in others if _is_beaten(runner, leader)]
+            running, beaten = [runner for runner in running if runner not in out], out + beaten
+    return [runner.plan for runner in running + beaten]
+
+
+def mean_and_error(samples: Sequence[float]) -> tuple[float, float]:
+    mean = sum(samples) / len(samples)
+    variance = sum((sample - mean) ** 2 for sample in samples) / (len(samples) - 1)
+    return mean, math.sqrt(variance / len(samples))
+
+
+def _is_beaten(runner: Runner, leader: Runner) -> bool:
+    gain, error = mean_and_error(
+        [own - best for own, best in zip(runner.outcomes, leader.outcomes, strict=True)]
     )
+    return gain + _CONFIDENCE * error < _TRIFLE
 
 
-def playout(rules: AnyRules, deal: Any, seat: int, moves: Moves, chance: Random) -> float:
+def _playout(rules: AnyRules, deal: Any, seat: int, moves: Moves, chance: Random) -> float:
     state = rules.copy(deal)
     own_turns = {rules.turn(state).number}
     turns.play(rules, state, seat, moves)

@@ -4,43 +4,31 @@ import json
 import math
 import os
 import signal
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache, cached_property, partial
-from pathlib import Path
+from functools import cache, partial
 
 import click
 from tqdm import tqdm
 
 from knarr_pbem import games
 from knarr_pbem.autopilot.arena import ENTRANTS, Match, Outcome
+from knarr_pbem.cli.options import game_flags, given_options
 from knarr_pbem.games.contract import AnyRules, Game, OptionError, Options
 
 MAX_GAMES = 100_000
-MAX_FILE = 1_000_000
 
 
-class _WithGameOptions(click.Command):
-    """Adds every game's options as flags, loading the games only when this command is used."""
-
-    @cached_property
-    def _game_flags(self) -> list[click.Parameter]:
-        options = {option.name: option for name in games.names() for option in games.find(name).options()}
-        return [
-            click.Option(
-                [f"--{name}"], multiple=True, help=option.help, metavar="FILE" if option.file else "NAME"
-            )
-            for name, option in options.items()
-        ]
-
-    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
-        return [*self._game_flags, *super().get_params(ctx)]
-
-
-@click.command(cls=_WithGameOptions)
-@click.argument("entrants", nargs=-1, required=True, type=click.Choice(ENTRANTS, case_sensitive=False))
+@click.command()
+@click.argument(
+    "entrants",
+    nargs=-1,
+    metavar="A B [C D]",
+    required=True,
+    type=click.Choice(ENTRANTS, case_sensitive=False),
+)
 @click.option("--games", "count", type=click.IntRange(1, MAX_GAMES), default=100, show_default=True)
-@click.option("--game", "title", default=games.DEFAULT, show_default=True, help="Which game to play.")
+@game_flags
 @click.option("--seed", type=int, default=0, show_default=True, help="Chooses the deals.")
 @click.option(
     "--seconds",
@@ -53,7 +41,7 @@ class _WithGameOptions(click.Command):
 def arena(
     entrants: tuple[str, ...],
     count: int,
-    title: str,
+    game: str,
     seed: int,
     seconds: float,
     as_json: bool,
@@ -61,46 +49,28 @@ def arena(
 ) -> None:
     """Play autopilot levels and baselines against each other, one for each seat.
 
-    Each deal is played once for every entrant, with the seats rotated.
+    An entrant is easy, normal, strong, random or greedy. Each deal is played once for every entrant,
+    with the seats rotated.
     """
     if math.isnan(seconds):
         raise click.UsageError("--seconds must be a number.")
     try:
-        game = games.find(title)
-        options = game.configure(_given(game, flags))
+        title = games.find(game)
+        options = title.configure(given_options(title, flags))
     except OptionError as error:
         raise click.UsageError(str(error)) from error
-    if len(entrants) not in game.players:
+    if len(entrants) not in title.players:
         raise click.UsageError(
-            f"{game.title} takes {game.players[0]} to {game.players[-1]} entrants, not {len(entrants)}."
+            f"{title.title} takes {title.players[0]} to {title.players[-1]} entrants, not {len(entrants)}."
         )
     match = Match(entrants, seed, seconds)
-    standings = match.standings(_play_all(game, options, match, count))
+    standings = match.standings(_play_all(title, options, match, count))
     if as_json:
         click.echo(json.dumps([standing._asdict() for standing in standings], indent=2))
         return
     click.echo(f"{'entrant':<8} {'wins':>7}  {'95% interval':>16}  seconds a turn")
     for name, share, low, high, per_turn in standings:
         click.echo(f"{name:<8} {share:>7.1%}  {f'{low:.1%} to {high:.1%}':>16}  {per_turn:>14.4f}")
-
-
-def _given(game: Game, flags: Mapping[str, Sequence[str]]) -> dict[str, Sequence[str]]:
-    files = {option.name for option in game.options() if option.file}
-    named = {name.replace("_", "-"): values for name, values in flags.items() if values}
-    return {
-        name: [_read(path) for path in values] if name in files else values for name, values in named.items()
-    }
-
-
-def _read(path: str) -> str:
-    try:
-        with Path(path).open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_FILE + 1)
-    except (OSError, UnicodeError) as error:
-        raise click.UsageError(f"Cannot read {path}: {error}") from error
-    if len(text) > MAX_FILE:
-        raise click.UsageError(f"{path} is longer than {MAX_FILE:,} characters.")
-    return text
 
 
 def _play_all(game: Game, options: Options, match: Match, count: int) -> list[list[Outcome]]:

@@ -16,11 +16,11 @@ def moves(state: State, seat: int) -> list[Move]:
     player = state.players[seat]
     match state.phase:
         case "action":
-            return _recruits(state, player) + _explores(state, player) + trades(state, player)
+            return recruits(state, player) + _explores(state, player) + trades(state, player)
         case "extras":
             found = ["end", *trades(state, player)]
             if state.bonus == "recruit":
-                found += _recruits(state, player)
+                found += recruits(state, player)
             elif state.bonus == "explore":
                 found += _explores(state, player)
             return found
@@ -37,9 +37,9 @@ def trades(state: State, player: Player) -> list[Move]:
 
 def within_reach(state: State, player: Player) -> list[str]:
     """The face-up and reserved destinations that the player can pay for."""
-    crew, tokens = player.crew, player.recruits
+    filled, tokens = costs.places(player.crew), player.recruits
     names = (*state.lands, *player.reserved)
-    return [name for name in names if name and costs.tokens_needed(name, crew) <= tokens]
+    return [name for name in names if name and costs.lacking(name, filled) <= tokens]
 
 
 def may_take_any(state: State, player: Player, card: Card) -> bool:
@@ -50,7 +50,7 @@ def may_take_any(state: State, player: Player, card: Card) -> bool:
     return f"{COLOUR[card]}-recruit" in column or (len(column) == 1 and "cauldron" in state.artifacts)
 
 
-def _recruits(state: State, player: Player) -> list[Move]:
+def recruits(state: State, player: Player) -> list[Move]:
     found = []
     for card in dict.fromkeys(player.hand):
         if may_take_any(state, player, card):

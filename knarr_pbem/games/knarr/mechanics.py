@@ -64,7 +64,7 @@ def begin_turn(state: State, seat: int, events: list[Event]) -> None:
 
 
 def is_last_round(state: State) -> bool:
-    return any(player.vp >= GOAL for player in state.players)
+    return max([player.vp for player in state.players]) >= GOAL
 
 
 def result(state: State) -> Result:

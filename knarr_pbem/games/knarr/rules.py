@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from random import Random
 
 from knarr_pbem.games.contract import Event, IllegalMove, Json, Move, OptionError, Result, Rules, Turn
 from knarr_pbem.games.guide import Guide
@@ -82,3 +83,9 @@ class KnarrRules(Rules[State, View]):
 
     def estimate(self, state: State, seat: int) -> float:
         return strategy.estimate(state, seat)
+
+    def candidates(self, state: State, seat: int) -> Sequence[Move]:
+        return strategy.candidates(state, seat)
+
+    def quick_move(self, state: State, seat: int, chance: Random) -> Move | None:
+        return strategy.quick_move(state, seat)
