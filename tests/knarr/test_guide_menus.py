@@ -96,6 +96,12 @@ def test_the_first_payment_spends_no_token_and_the_vikings_least_missed():
     assert menu.choices[0].value == "explore A15 pay yellow-bracelet yellow-recruit"
 
 
+def test_the_first_payment_spends_the_tokens_that_the_reward_would_waste():
+    guide, view = position(crew="green-vp green-vp", recruits=3, lands=("A14", None, None, None, None, None))
+    (menu,) = guide.menus(view, "A14")
+    assert menu.choices[0].value == "explore A14 pay token token"
+
+
 def test_a_destination_out_of_reach_says_what_is_missing():
     guide, view = position(crew="yellow-vp purple-vp", recruits=0)
     assert {menu.title: menu.note.replace("\xa0", " ") for menu in guide.menus(view) if not menu.choices} == {

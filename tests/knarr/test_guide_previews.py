@@ -7,6 +7,7 @@ import pytest
 
 from knarr_pbem.games import turns
 from knarr_pbem.games.knarr import deal
+from knarr_pbem.games.knarr.guide.forecast import Forecaster
 from tests.support.knarr_views import decisions, position
 
 STOCKS = ("vp", "reputation", "recruit", "bracelet")
@@ -72,6 +73,17 @@ def test_a_preview_names_gains_costs_losses_and_artifacts(setting, moves, previe
     assert guide.choice(view, moves.split("; ")).preview == preview
 
 
+@pytest.mark.parametrize(
+    ("crew", "doubtful"),
+    [("yellow-vp green-vp blue-vp purple-vp purple-bracelet", True), ("purple-vp", False)],
+)
+def test_a_drawn_viking_casts_doubt_only_where_it_could_complete_a_line(crew, doubtful):
+    guide, view = position(crew=crew + " purple-vp", artifacts=["amulet"])
+    assert (
+        "may change this" in guide.choice(view, ["explore A7 pay purple-vp purple-vp"]).preview
+    ) == doubtful
+
+
 def test_a_label_names_the_card_that_lies_in_the_slot():
     guide, view = position()
     assert guide.choice(view, ["trade 1", "recruit red-vp take red", "end"]).label == (
@@ -91,6 +103,16 @@ def test_a_move_that_hopes_for_a_hidden_card_is_not_foretold():
     guide, view = position(destinations=("A7",), lands=("A15", "A2", "A3", "B21", "B22", "B23"))
     preview = guide.choice(view, ["trade 1", "explore A15 pay yellow-bracelet token"]).preview
     assert preview == "+1 viking from the deck; −1 bracelet; the rest depends on a card not yet seen"
+
+
+@pytest.mark.parametrize(("left", "runs_out"), [(0, True), (1, False)])
+def test_a_replaced_card_can_be_drawn_again_before_the_cards_run_out(left, runs_out):
+    _guide, view = position(
+        artifacts=["mead-cup"], destinations=("A7",), recruits=2, lands=("A15",) + (None,) * 5
+    )
+    table = Forecaster(view)
+    table.state.deck = table.state.deck[:left]
+    assert table.forecast(["explore A15 pay token token", "replace red", "trade 1"]).shortage == runs_out
 
 
 def random_turn(rules, state, seat, chance):

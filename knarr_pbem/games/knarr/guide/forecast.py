@@ -74,10 +74,14 @@ class Forecaster:
                 return forecast
             if "viking" in forecast.gained and action.verb == "recruit":
                 forecast.chancy = True
+            noted = state.lines
             for event in self._play(state, action, blank):
                 if event["type"] == "income":
                     break
                 forecast.count(event)
+            if (drawn := forecast.gained.get("viking")) and _LINE_ARTIFACTS.intersection(state.artifacts):
+                gaps = sum(max(0, noted + 1 - len(column)) for column in state.players[self.seat].crew)
+                forecast.chancy |= gaps <= drawn
         self._conclude(forecast, state)
         return forecast
 
@@ -86,7 +90,8 @@ class Forecaster:
         state.deck = (blank,) * (len(state.deck) + len(state.discard) + len(action.cards))
         state.discard = ()
         events = mechanics.perform(state, self.seat, action)
-        state.discard = ()
+        if action.cards:
+            state.discard = ()
         return events
 
     def _blank(self, actions: Sequence[Action]) -> Card:
@@ -101,8 +106,6 @@ class Forecaster:
         before, after = self.state.players[self.seat], state.players[self.seat]
         if INCOME[after.reputation] > INCOME[before.reputation]:
             forecast.income = INCOME[after.reputation]
-        if "viking" in forecast.gained and _LINE_ARTIFACTS.intersection(state.artifacts):
-            forecast.chancy = True
         if state.turn == self.state.turn and state.acted and state.phase not in ("over", "discard"):
             forecast.may_trade = bool(after.bracelets) and not state.traded
             forecast.only_trade_left = state.phase == "extras" and not state.bonus and not forecast.chancy

@@ -168,7 +168,7 @@ class _Choices:
 
     def _explore(self, name: str) -> Panel:
         moves = self.explores[name]
-        shown = payments.sensible(moves, self.player.crew)[:_FIRST_PAYMENTS]
+        shown = payments.sensible(moves, self.player)[:_FIRST_PAYMENTS]
         more = len(moves) > len(shown)
         links = [(_("Choose how to pay for %(destination)s", destination=name), name)] if more else []
         title = _("Explore %(destination)s", destination=name)
@@ -192,12 +192,13 @@ class _Choices:
                 unpicked[move] = paid - picked
         if not unpicked:
             return None
-        shown = payments.sensible(list(unpicked), self.player.crew)
+        shown = payments.sensible(list(unpicked), self.player)
         links = []
         if len(unpicked) <= MAX_PAYMENTS:
-            shown += [move for move in payments.ranked(list(unpicked), self.player.crew) if move not in shown]
+            shown += [move for move in payments.ranked(list(unpicked), self.player) if move not in shown]
         else:
-            for item in sorted({item for rest in unpicked.values() for item in rest}):
+            items = {item for rest in unpicked.values() for item in rest}
+            for item in sorted(items, key=lambda item: (item == "token", item)):
                 label = phrases.amount("recruit", 1) if item == "token" else phrases.viking(item)
                 links.append((_("Pay with %(item)s", item=label), ".".join([name, *sorted([*picks, item])])))
         note = phrases.destination(name)

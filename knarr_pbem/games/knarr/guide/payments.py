@@ -4,30 +4,35 @@ from collections.abc import Sequence
 
 from knarr_pbem.games.contract import Move
 from knarr_pbem.games.knarr import costs
-from knarr_pbem.games.knarr.components import ASSET, COLUMN, DESTINATIONS, SLOT
+from knarr_pbem.games.knarr.components import ASSET, COLUMN, DESTINATIONS, MAX_RECRUITS, SLOT
 from knarr_pbem.games.knarr.guide import phrases
 from knarr_pbem.games.knarr.notation import decode
-from knarr_pbem.games.knarr.state import Pile
+from knarr_pbem.games.knarr.state import Pile, Player
 from knarr_pbem.i18n import _, ngettext
 
 # How much a player would miss each asset when next recruiting into its column.
 _WORTH = {"vp": 10, "reputation": 11, "bracelet": 8, "recruit": 7}
 
 
-def ranked(moves: Sequence[Move], crew: Sequence[Pile]) -> list[Move]:
-    """Fewest tokens first; then the vikings least missed, which are weak ones from short columns."""
+def ranked(moves: Sequence[Move], player: Player) -> list[Move]:
+    """Fewest tokens first, but for those that the reward would push over the limit anyway; then the
+    vikings least missed, which are weak ones from short columns."""
 
     def sacrifice(move: Move) -> tuple[int, int, Move]:
         action = decode(move)
-        return action.tokens, sum(_WORTH[ASSET[c]] + 4 * len(crew[COLUMN[c]]) for c in action.cards), move
+        spare = max(
+            0, player.recruits + DESTINATIONS[action.destination].reward.get("recruit", 0) - MAX_RECRUITS
+        )
+        missed = sum(_WORTH[ASSET[card]] + 4 * len(player.crew[COLUMN[card]]) for card in action.cards)
+        return max(0, action.tokens - spare), missed, move
 
     return sorted(moves, key=sacrifice)
 
 
-def sensible(moves: Sequence[Move], crew: Sequence[Pile]) -> list[Move]:
+def sensible(moves: Sequence[Move], player: Player) -> list[Move]:
     """The best payment for each number of tokens."""
     best: dict[int, Move] = {}
-    for move in ranked(moves, crew):
+    for move in ranked(moves, player):
         best.setdefault(decode(move).tokens, move)
     return list(best.values())
 

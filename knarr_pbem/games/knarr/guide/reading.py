@@ -97,7 +97,7 @@ def _pays(wish: Wish, action: Action) -> bool:
 
 def _likeliest_first(moves: Sequence[Move], state: State, seat: int) -> list[Move]:
     if moves[0].startswith("explore"):
-        return payments.ranked(moves, state.players[seat].crew)
+        return payments.ranked(moves, state.players[seat])
     return sorted(
         moves, key=lambda move: notation.decode(move).slot != COLOUR.get(notation.decode(move).card)
     )
