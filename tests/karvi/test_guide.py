@@ -29,12 +29,13 @@ def test_short_menus_reach_every_legal_move_and_every_move_is_narrated(players, 
             first = GUIDE.menus(view)
             linked = [menu for it in first for _label, key in it.links for menu in GUIDE.menus(view, key)]
             offered = {choice.value: choice for menu in [*first, *linked] for choice in menu.choices}
-            assert set(offered) == set(RULES.legal(state, seat))
+            assert {value for value in offered if ";" not in value} == set(RULES.legal(state, seat))
+            for value in offered:
+                if ";" in value:
+                    turns.check(RULES, view, turns.parse(RULES, value))
             assert all(len(menu.choices) <= 10 for menu in first)
             assert all(choice.label != value for value, choice in offered.items())
-            assert all(
-                GUIDE.read(view, value.upper()) == value for value in [move, min(offered), max(offered)]
-            )
+            assert all(GUIDE.read(view, value.upper()) == value for value in RULES.legal(state, seat)[::5])
             assert (
                 GUIDE.narrate(RULES.apply(RULES.copy(state), seat, move), NAMES[:players]) or move == "bonus"
             )
@@ -81,6 +82,22 @@ def test_a_turn_is_narrated_deed_by_deed():
         "Ann builds a trading post at Hafsund: +5 points.",
         "Ann moves die A to space 9: −1 beer.",
         "Ann raids R2 (farm): +5 points, +2 furs, warrior 3 is injured.",
+    ]
+
+
+def test_the_movers_gains_are_not_told_as_anothers():
+    game = Position(hand=("U31",), crew=(1,))
+    game.bo.place = "straum"
+    game.play("play U31; sail straum; push lundey")
+    assert GUIDE.narrate(game.events, NAMES[:3])[1:] == [
+        "Ann sails to Straum: +1 point.",
+        "Bo is pushed to Lundey.",
+    ]
+    game = Position(2, dice=[(0, 3), (2, 3), (4, 3), (5, 3)])
+    game.state.round = 2
+    assert GUIDE.narrate(game.play("die 1").events, NAMES[:2]) == [
+        "Ann moves die A to space 1: −1 beer, +2 silver, +1 fur.",
+        "The top stop tile is removed, so the stop area has new actions.",
     ]
 
 

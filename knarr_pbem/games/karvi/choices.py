@@ -1,6 +1,7 @@
 """Moves as buttons: a label, and a preview of what they cost and give."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from knarr_pbem.games.contract import Event, Move
 from knarr_pbem.games.guide import Choice
@@ -39,14 +40,16 @@ _WITH_A_WARRIOR = {
 }
 # The label of these already says all that happens.
 _NO_PREVIEW = ("take", "pay", "beer", "train", "heal", "drink", "push", "gold")
+# In a whole turn, the preview tells of these.
+_DETAILS = ("take", "pay", "beer", "train", "heal", "drink", "hit", "choose", "bonus", "act", "skip", "end")
 
 
 def choice(t: Table, moves: Sequence[Move]) -> Choice:
     outlook = foresight.foresee(t, moves)
-    labels = [label(table, move) for table, move in zip(outlook.before, moves, strict=False)]
-    labels += [_(_PLAIN["end"]) if move == "end" else move for move in moves[len(labels) :]]
-    if len(labels) > 1 and moves[-1] == "end":
-        labels.pop()
+    labels = []
+    for move, table in zip_longest(moves, outlook.before):
+        if not labels or move.partition(" ")[0] not in _DETAILS:
+            labels.append(label(table, move) if table else move)
     return Choice(tuple(moves), " · ".join(labels), _preview(t, moves, outlook))
 
 
@@ -116,9 +119,11 @@ def _other(t: Table, parts: list[str]) -> str:
                 _("Take %(things)s", things=things) if verb == "take" else _("Pay %(things)s", things=things)
             )
         case ["beer", *shares]:
-            return words.capital(", ".join(_beer_for(int(share[1]), share[0]) for share in shares))
+            return words.capital(", ".join(words.beer_for(int(share[1]), share[0]) for share in shares))
         case ["gold", what, *die]:
-            thing = _beer_for(1, die[0]) if die else words.amount(what.replace("provision", "provisions"), 1)
+            thing = (
+                words.beer_for(1, die[0]) if die else words.amount(what.replace("provision", "provisions"), 1)
+            )
             return f"{words.amount('gold', 1)} → {thing}"
         case ["buy", action, die]:
             return (
@@ -133,17 +138,13 @@ def _other(t: Table, parts: list[str]) -> str:
     return words.capital(_("die %(die)s pays", die=parts[1]))
 
 
-def _beer_for(number: int, die: str) -> str:
-    return _("%(beer)s for die %(die)s", beer=words.amount("beer", number), die=die)
-
-
 def _preview(t: Table, moves: Sequence[Move], outlook: foresight.Outlook) -> str:
     verb, *rest = moves[0].split()
     alone = len(moves) == 1
     if alone and verb in _NO_PREVIEW:
         return ""
     notes = narration.changes(outlook.events) + [note for e in outlook.events if (note := _remark(e, alone))]
-    if outlook.after is not None and verb in ("sail", "voyage") and alone:
+    if verb in ("sail", "voyage") and outlook.before and (alone or list(moves[1:]) == ["look"]):
         notes += _sights(t, rest[0])
     text = words.capital(", ".join(notes))
     if alone and verb in _WITH_AN_ITEM and rest[0][0].isupper() and outlook.before:

@@ -11,6 +11,7 @@ from knarr_pbem.games.karvi.table import Table
 from knarr_pbem.i18n import N_, _
 
 SHORT = 6
+ERRANDS = 4
 _TITLES = {
     "ring": N_("All spaces ahead"),
     "stop": N_("Rest in the stop area"),
@@ -36,7 +37,7 @@ def menus(t: Table, focus: str) -> list[Menu]:
 
     def menu(title: str, moves: Sequence[Move], *keys: str, note: str = "") -> Menu:
         more = [key for key in keys if set(further.get(key, ())) - set(moves)]
-        buttons = tuple(choice(t, [move]) for move in moves)
+        buttons = tuple(choice(t, move.split("; ")) for move in moves)
         return Menu(title, buttons, note, tuple((_(_TITLES[key]), key) for key in more))
 
     if further.get(focus):
@@ -48,12 +49,23 @@ def menus(t: Table, focus: str) -> list[Menu]:
     title = _("Move die %(die)s (%(beer)d beer)", die=die.letter, beer=die.beer)
     near = further["ring"][:SHORT]
     found = [
-        menu(_("Finish"), having("end")),
+        menu(_("End of the turn"), having("end")),
         menu(title, near + further["stop"] * (len(near) < 2), "ring", "stop"),
-        menu(_("Sail"), [move for move in further["sea"] if sea.visits(t, move.split()[1])][:4], "sea"),
+        menu(_("Sail"), _errands(t, further["sea"]), "sea"),
         menu(_("Cards and gold"), having("play", "buy"), "gold", "discard"),
     ]
     return [it for it in found if it.choices or it.links]
+
+
+def _errands(t: Table, voyages: list[Move]) -> list[str]:
+    """The nearest places with something to do, each with that deed unless a ship must first be pushed."""
+    errands = []
+    for move in voyages:
+        place = move.split()[1]
+        if visits := sea.visits(t, place):
+            deed = flow.DECISIONS[visits[0].word].options(t, visits[0])[0]
+            errands.append(move if sea.in_the_way(t, place) else f"{move}; {deed}")
+    return errands[:ERRANDS]
 
 
 def _shortlist(t: Table, moves: list[Move]) -> list[Move]:

@@ -56,16 +56,19 @@ _ABOUT_AN_ITEM = {
 
 def changes(events: Sequence[Event]) -> list[str]:
     """What was paid and gained, each thing summed, and then what else befell the seat."""
-    totals: dict[tuple[str, str], int] = {}
+    totals: dict[tuple[str, str, str], int] = {}
     notes = []
     for event in events:
         if event["type"] in ("pay", "gain", "points"):
-            key = ("−" if event["type"] == "pay" else "+", event.get("what", "points"))
+            sign, die = ("−", "") if event["type"] == "pay" else ("+", event.get("die", ""))
+            key = (sign, event.get("what", "points"), die)
             totals[key] = totals.get(key, 0) + event["number"]
         elif note := _note(event):
             notes.append(note)
-    ordered = sorted(totals.items(), key=lambda item: item[0][0] == "+")
-    return [sign + words.amount(what, number) for (sign, what), number in ordered] + notes
+    return [
+        sign + (words.beer_for(number, die) if die else words.amount(what, number))
+        for (sign, what, die), number in sorted(totals.items(), key=lambda item: item[0][0] == "+")
+    ] + notes
 
 
 def _note(event: Event) -> str:
@@ -85,11 +88,17 @@ def _note(event: Event) -> str:
 
 def narrate(box: Components, events: Sequence[Event], names: Sequence[str]) -> list[str]:
     groups: list[tuple[str, list[Event]]] = []
+    own: list[Event] | None = None
     for event in events:
         sentence = _sentence(box, event, names)
-        if sentence or not groups:
+        if sentence and (event["type"] == "push" or "seat" not in event):
+            # It is about someone else, so it takes none of the mover's gains.
             groups.append((sentence, []))
-        groups[-1][1].append(event)
+        elif sentence or own is None:
+            own = [event]
+            groups.append((sentence, own))
+        else:
+            own.append(event)
     lines = []
     for sentence, group in groups:
         if gains := ", ".join(changes(group)):

@@ -19,7 +19,13 @@ class Face(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.title if self.key == HIDDEN_STONE else f"{self.key} ({self.title})"
+        return (
+            self.title
+            if self.key == HIDDEN_STONE
+            else f"{self.key} ({self.title})"
+            if self.title
+            else self.key
+        )
 
     @property
     def terms(self) -> str:
@@ -50,7 +56,7 @@ def face(box: c.Components, key: str) -> Face:
         )
         return Face(key, words.name(raid.kind), "raid", text, needs=(("strength", raid.shield),))
     if key in box.trade_cards:
-        return Face(key, _("trade card"), "card", words.action(box.trade_cards[key]))
+        return Face(key, "", "card", words.action(box.trade_cards[key]))
     if key in box.cards:
         card, deck = box.cards[key], c.DECK_OF[key]
         return Face(key, words.name(deck), deck, words.action(card.action), card.needs, card.cost)

@@ -1,5 +1,6 @@
 """What the autopilot needs to know of Karvi: the worth of a position, and the moves worth trying."""
 
+from collections.abc import Sequence
 from random import Random
 
 from knarr_pbem.games.contract import Move
@@ -201,6 +202,11 @@ def _thirst(t: Table, move: Move) -> float:
     return sum(
         (die.beer + shares.get(die.letter, 0) + 2 * (die.at > len(t.set.ring))) ** 2 for die in t.my_dice
     )
+
+
+def gist(moves: Sequence[Move]) -> frozenset[str]:
+    """Two turns are alike if the die and the ship go to the same places."""
+    return frozenset(move for move in moves if move.startswith(("die", "rest", "sail"))) or frozenset(moves)
 
 
 def quick_move(t: Table, chance: Random) -> Move:

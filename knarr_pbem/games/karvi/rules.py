@@ -94,5 +94,8 @@ class KarviRules(Rules[State, View]):
     def candidates(self, state: State, seat: int) -> Sequence[Move]:
         return policy.candidates(Table(self.components, state)) if seat in self.to_act(state) else []
 
+    def gist(self, moves: Sequence[Move]) -> frozenset[str]:
+        return policy.gist(moves)
+
     def quick_move(self, state: State, seat: int, chance: Random) -> Move:
         return policy.quick_move(Table(self.components, state), chance)

@@ -146,6 +146,10 @@ def amounts(items: Amounts) -> str:
     return listing(amount(what, number) for what, number in items)
 
 
+def beer_for(number: int, die: str) -> str:
+    return _("%(beer)s for die %(die)s", beer=amount("beer", number), die=die)
+
+
 def warrior(strength: int) -> str:
     if strength > 0:
         return _("warrior %(number)d", number=strength)
