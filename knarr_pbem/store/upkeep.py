@@ -167,11 +167,3 @@ def locked_keys(tx: Tx) -> Sequence[SecretKey]:
 
 def delete_keys(tx: Tx, numbers: Sequence[int]) -> None:
     tx.exec(sa.delete(SecretKey).where(col(SecretKey.number).in_(numbers)))
-
-
-def oldest_due(tx: Tx, now: datetime) -> datetime | None:
-    return (
-        tx.connection()
-        .execute(sa.select(sa.func.min(_GAME.c.wake_at)).where(_GAME.c.wake_at <= now))
-        .scalar()
-    )

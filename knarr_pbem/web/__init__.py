@@ -12,6 +12,7 @@ BLUEPRINTS = [
     "assets",
     "people",
     "api",
+    "health",
     "public",
     "seat",
     "ordering",

@@ -11,11 +11,10 @@ def sql(service, statement, **values):
 
 
 def unguard_the_log(service):
-    if service.db.is_sqlite:
-        sql(service, "DROP TRIGGER entry_no_update")
-        sql(service, "DROP TRIGGER entry_no_delete")
-    else:
-        sql(service, "DROP TRIGGER entry_is_immutable ON entry")
+    for table in ("entry", "seed"):
+        triggers = [f"{table}_no_update", f"{table}_no_delete"]
+        for trigger in triggers if service.db.is_sqlite else [f"{table}_is_immutable ON {table}"]:
+            sql(service, f"DROP TRIGGER {trigger}")
 
 
 def everything(service):

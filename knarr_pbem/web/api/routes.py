@@ -29,7 +29,7 @@ blueprint.register_error_handler(MoveError, problems.refusal)
 @blueprint.errorhandler(NotFound)
 @blueprint.errorhandler(tokens.BadToken)
 def _unauthorised(_error: Exception) -> Response:
-    return problems.unauthorised(given=bool(_bearer()))
+    return problems.unauthorised(given=bool(bearer()))
 
 
 @blueprint.get("/openapi.json")
@@ -94,13 +94,13 @@ def _played(seen: Sight, entry: Entry, turn: Sequence[Move], *, repeat: bool) ->
     )
 
 
-def _bearer() -> str:
+def bearer() -> str:
     scheme, _space, token = request.headers.get("Authorization", "").strip().partition(" ")
     return token.strip() if scheme.lower() == "bearer" else ""
 
 
 def _claim() -> tokens.Claim:
-    return tokens.Claim(service().links, _bearer())
+    return tokens.Claim(service().links, bearer())
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""Play real games while processes are killed, then check that nothing was lost."""

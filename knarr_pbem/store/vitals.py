@@ -1,0 +1,28 @@
+"""Queries for /healthz and /metrics. Each reads through an index, and none grows with finished games."""
+
+from datetime import datetime
+
+from sqlalchemy import func
+from sqlmodel import col, select
+
+from knarr_pbem.store.database import Tx
+from knarr_pbem.store.games import Sweep
+from knarr_pbem.store.tables.games import GameRow
+from knarr_pbem.store.tables.mail import Notice
+
+_WAITING = (Notice.channel == "mail", col(Notice.next_at).is_not(None))
+# How `mail.smtp` words a 4xx for one address. A test holds the two together.
+_PUT_OFF = "the mail server put off the recipient"
+
+
+def overdue(tx: Tx, sweep: Sweep, now: datetime) -> tuple[int, datetime | None]:
+    """How many games wait for this sweep, and since when the first of them has."""
+    when = getattr(GameRow, sweep)
+    return tx.exec(select(func.count(), func.min(when)).where(when <= now)).one()
+
+
+def mail_held_up_since(tx: Tx) -> datetime | None:
+    """When the oldest unsent mail was queued. One player's full mailbox is no fault of the service."""
+    put_off = select(Notice.person_id).where(*_WAITING, col(Notice.error).startswith(_PUT_OFF))
+    ours = col(Notice.person_id).not_in(put_off.where(col(Notice.person_id).is_not(None)))
+    return tx.exec(select(func.min(Notice.created_at)).where(*_WAITING, ours)).one()
