@@ -16,6 +16,7 @@ from knarr_pbem.play.service import Service
 
 # Waitress buffers a body before the app sees it. The app's own limits are lower.
 _LARGEST_BODY = 4 * 1024 * 1024
+THREADS = 4
 
 
 @click.command()
@@ -31,7 +32,7 @@ def serve(port: int | None) -> None:
             web.create_app(service),
             host=config.listen,
             port=config.port,
-            threads=8,
+            threads=THREADS,
             ident="knarr-pbem",
             max_request_body_size=_LARGEST_BODY,
             # The app decides what proxy headers mean, and the local mailbox must see them to refuse them.

@@ -19,8 +19,8 @@ A notice with a `spell` matters only while the seat's spell is that one.
 
 from knarr_pbem.games.contract import Json
 from knarr_pbem.play.table import Table
+from knarr_pbem.store import games as store
 from knarr_pbem.store.tables.games import SeatRow
-from knarr_pbem.store.tables.mail import Notice
 
 
 def to_seat(table: Table, seat: SeatRow, kind: str, **data: Json) -> None:
@@ -48,15 +48,14 @@ def turn(table: Table, seat: SeatRow) -> None:
 def _queue(
     table: Table, kind: str, channel: str, seat: SeatRow, person_id: str | None, data: dict[str, Json]
 ) -> None:
-    table.tx.add(
-        Notice(
-            kind=kind,
-            channel=channel,
-            game_id=table.id,
-            seat=seat.number,
-            person_id=person_id,
-            data=data,
-            created_at=table.now,
-            next_at=table.now,
-        )
+    store.queue(
+        table.tx,
+        kind=kind,
+        channel=channel,
+        game_id=table.id,
+        seat=seat.number,
+        person_id=person_id,
+        data=data,
+        created_at=table.now,
+        next_at=table.now,
     )

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import bindparam, func, update
+from sqlalchemy import bindparam, func, insert, update
 from sqlmodel import col, select
 
 from knarr_pbem.log.entries import Entry, canonical
 from knarr_pbem.store.database import Tx
 from knarr_pbem.store.tables.games import EntryRow, GameRow, SeatRow, SeedRow
+from knarr_pbem.store.tables.mail import Notice
 from knarr_pbem.store.tables.people import Person
 
 Sweep = Literal["wake_at", "think_at", "review_at"]
@@ -24,6 +25,7 @@ _SEATS = (
     .where(SeatRow.game_id == bindparam("id"))
     .order_by(col(SeatRow.number))
 )
+_APPEND, _QUEUE = insert(EntryRow), insert(Notice)
 _LOG = (
     select(EntryRow.body)
     .where(EntryRow.game_id == bindparam("id"), EntryRow.seq >= bindparam("start"))
@@ -51,7 +53,12 @@ def seq_of(tx: Tx, game_id: str, entry_hash: str) -> int | None:
 
 
 def append(tx: Tx, game_id: str, entry: Entry) -> None:
-    tx.add(EntryRow(game_id=game_id, seq=entry["seq"], hash=entry["hash"], body=canonical(entry)))
+    row = {"game_id": game_id, "seq": entry["seq"], "hash": entry["hash"], "body": canonical(entry)}
+    tx.connection().execute(_APPEND, row)
+
+
+def queue(tx: Tx, **notice: object) -> None:
+    tx.connection().execute(_QUEUE, notice)
 
 
 def seed(tx: Tx, game_id: str) -> bytes:

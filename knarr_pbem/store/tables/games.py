@@ -5,10 +5,10 @@ from typing import Any
 
 from sqlmodel import Field, SQLModel
 
-from knarr_pbem.store.tables.base import json_field, new_id
+from knarr_pbem.store.tables.base import BusyRow, json_field, new_id
 
 
-class GameRow(SQLModel, table=True):
+class GameRow(BusyRow, table=True):
     __tablename__ = "game"
 
     id: str = Field(primary_key=True)
@@ -41,7 +41,7 @@ class GameRow(SQLModel, table=True):
     webhook: dict[str, str] | None = json_field()
 
 
-class SeatRow(SQLModel, table=True):
+class SeatRow(BusyRow, table=True):
     __tablename__ = "seat"
 
     game_id: str = Field(primary_key=True, foreign_key="game.id")

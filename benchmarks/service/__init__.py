@@ -1,0 +1,1 @@
+"""The speed targets of docs/performance.md: `python -m benchmarks.service`."""
