@@ -2,6 +2,7 @@
 
 import base64
 import quopri
+import re
 import textwrap
 from contextlib import suppress
 from html import escape
@@ -10,8 +11,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knarr_pbem import games
-from knarr_pbem.mail.inbound import automatic, bodies, meaning, message, quoting
+from knarr_pbem import games, i18n
+from knarr_pbem.mail.inbound import answers, automatic, bodies, meaning, message, quoting
 from knarr_pbem.mail.inbound.meaning import Request, Unclear
 
 GAME = games.find("knarr")
@@ -57,6 +58,10 @@ def each(*texts):
     *("2", " 2. ", "2)", "#2", "*2*", "\ufeff2\u00a0", "２", "2\ufe0f\u20e3", "Option 2", "možnost 2"),
     *("2 please", "2, thanks!", "Hi, 2", "Hi Bo,\n\n2\n\nCheers,\nAnn", "Dobrý den,\n2", "Thanks!\n2"),
     "My move:\n2",
+    "Hej,\n2",
+    "Hi Bo,\nSorry for the wait.\n\n2",
+    "Thanks for waiting.\n2",
+    "-----Original Message-----\n> 1\n\n2",
     "2\n\nNice move, Bo. I might explore B26 next turn.",
     "2\nAnn\n+1 555 0100",
     "2\n\nRegards,\nAnn\nFloor\n1",
@@ -98,6 +103,9 @@ def test_moves_are_read_from_lines_and_semicolons(text):
     "Thanks,\nAnn\n1",
     "Good game.\nAnn\nExtension\n1",
     "Cheers,\nFin",
+    "Good game\nFin",
+    "Phone:\n1",
+    "Call me later.\nTel.\n1",
     "I hate to\nresign",
     "I am not sure what to\nsay about that",
     "> 1\n> recruit red\n>> resign",
@@ -150,6 +158,19 @@ def test_commands_are_read_in_four_languages(command, spellings):
 @each("say Dobrý tah; 1 :)", "Say: Dobrý tah; 1 :)", "ŘEKNI Dobrý tah; 1 :)\n\nAnn", "decir Dobrý tah; 1 :)")
 def test_chat_keeps_its_text_and_is_never_a_move(text):
     assert asked(text) == Request(chat=("Dobrý tah; 1 :)",))
+
+
+@pytest.mark.parametrize("code", i18n.LANGUAGES)
+def test_every_command_that_the_help_names_is_understood(code):
+    with i18n.language(code):
+        lines = answers.help_lines(GUIDE)[-4:]
+    status, say, resign, back = (re.search(r"[“„«]\s*(.+?)\s*[”“»]", line)[1] for line in lines)
+    assert [set(asked(word).commands) for word in (status, resign, back)] == [
+        {"status"},
+        {"resign"},
+        {"back"},
+    ]
+    assert asked(f"{say} hi").chat == ("hi",)
 
 
 def test_chat_that_a_client_wrapped_is_one_message():

@@ -48,12 +48,17 @@ def test_real_reports_are_told_apart():
     reasons = {name: failure and failure.reason for name, failure in found.items()}
     assert not any(reason for name, reason in reasons.items() if name.startswith("rfc3834"))
     assert all(name.startswith("arf") for name, reason in reasons.items() if reason == "complained")
-    assert Counter(reasons.values()) == {}
+    warnings = [
+        path.stem for path in files("automatic") if re.search(rb"(?im)^subject:.*delay", path.read_bytes())
+    ]
+    assert warnings
+    assert not any(reasons[name] for name in warnings)
+    assert Counter(reasons.values()) == {"bounced": 246, "failed": 40, "complained": 6, None: 23}
 
 
 def in_html(html, typed, mail):
     ours = re.search(r"(?s)<body[^>]*>(.*)</body>", mail.html)[1] + BAIT.replace("\n", "<br>")
-    html, count = re.subn(r"Hi\. I am fine\.|Hello", escape(typed), html, count=1)
+    html, count = re.subn(r"Hi\. I am fine\.|Allo! Follow up MIME!|Hello", escape(typed), html, count=1)
     assert count == 1
     return re.sub(r"Hello! How are you\?|\bHi\b", lambda _found: ours, html, count=1)
 

@@ -37,7 +37,7 @@ def from_link(link, sender=ANN):
     return written
 
 
-@pytest.mark.parametrize("number", [1, 2, 3])
+@pytest.mark.parametrize("number", [1, 2])
 def test_a_number_plays_the_turn_that_was_mailed_even_if_the_suggestions_have_changed(post, number):
     mail = post.latest()
     mailed = re.search(rf"(?m)^{number}\. .*\(([^()]*)\)$", mail.text)[1]

@@ -1,19 +1,13 @@
 """Mail that no person wrote, and what it reports of a mail of ours."""
 
-import logging
 import re
 from dataclasses import dataclass
 from email.utils import parseaddr
 from typing import Literal
 
-from flufl.bounce import all_failures
-
 from knarr_pbem.addresses import one_line
 from knarr_pbem.i18n import fold
 from knarr_pbem.mail.inbound.message import Incoming, flattened
-
-# It logs each of its detectors as it runs.
-logging.getLogger("flufl.bounce").setLevel(logging.CRITICAL)
 
 _TELLTALE_HEADERS = {
     "list-id",
@@ -38,30 +32,41 @@ _TELLTALE_VALUES = {
     "content-type": r"multipart/report",
 }
 _DAEMON = re.compile(r"mail(er)?[-_. ]?daemon|post_?master|(do[-_.]?not|no)[-_.]?reply", re.IGNORECASE)
-_SUBJECT = re.compile(
-    r"\W*(auto(matic|mated)?[- ]?(reply|response|antwort)|auto:|out of (the )?office|undeliver"
-    r"|returned mail|delivery status notification|mail delivery fail|failure notice|respuesta automatica"
+_AWAY_SUBJECT = re.compile(
+    r"\W*(auto(matic|mated)?[- ]?(reply|response|antwort)|auto:|out of (the )?office|respuesta automatica"
     r"|fuera de la oficina|automaticka odpoved|mimo kancelar|risposta automatica|fuori (sede|ufficio)"
-    r"|automatische antwort|abwesenheit|reponse automatique|complaint about message)"
+    r"|automatische antwort|abwesenheit|reponse automatique)"
 )
-_DELAY = re.compile(r"delay|warning|not yet been delivered|still being retried", re.IGNORECASE)
+# Only before a colon: our own subject, in which a host names the table, may follow it.
+_FAILURE_SUBJECT = re.compile(
+    r"[^:]{0,30}(undeliver|returned mail|delivery (status|notif)|(delivery|mail) (has )?fail"
+    r"|fail(ed|ure) (notice|delivery)|not be delivered|error sending)"
+)
+_NOT_FINAL = re.compile(r"delay|warning|success|not yet been delivered|still being retried")
+_COMPLAINT_SUBJECT = "complaint about message"
+_RETURNED_MAIL = re.compile(r"(?im)^\W{0,3}(Received|Return-Path|DKIM-Signature|Message-ID|List-Id):")
+_SMTP_ANSWER = re.compile(r"\b[45]\d\d[ -]#?([45]\.\d\.\d{1,3})\b")
+# Temporary faults that went on too long, a full mailbox, and a mail that is too big.
+_PASSING = ("4", "5.2.2", "5.2.3", "5.3.4")
 _MAX_REPORT = 100_000
 
 
 @dataclass(frozen=True)
 class Failure:
-    # "failed" is a mail given up after temporary faults, which says nothing lasting about the address.
+    # "failed" is a mail that was lost for a cause that says nothing lasting about the address.
     reason: Literal["bounced", "complained", "failed"]
     detail: str
 
 
 def is_automatic(message: Incoming, player: str = "") -> bool:
     """`player` is the seat's own address, which may well be postmaster@."""
+    subject = _subject(message)
     return (
         any(name.lower() in _TELLTALE_HEADERS for name, _value in message.root.raw_items())
         or any(re.match(sign, message.header(name), re.I) for name, sign in _TELLTALE_VALUES.items())
         or _from_a_server(message, player)
-        or bool(_SUBJECT.match(fold(message.header("subject")[:100])))
+        or bool(_AWAY_SUBJECT.match(subject) or _FAILURE_SUBJECT.match(subject))
+        or subject.startswith(_COMPLAINT_SUBJECT)
     )
 
 
@@ -70,20 +75,35 @@ def failure(message: Incoming) -> Failure | None:
     if feedback := _report(message, "feedback-report"):
         kind = "".join(_fields(feedback, "Feedback-Type")[:1]).lower()
         return None if kind in ("auth-failure", "not-spam") else Failure("complained", kind)
-    subject = message.header("subject")
-    if subject.startswith("complaint about message") and _report(message, "rfc822"):
+    subject = _subject(message)
+    if subject.startswith(_COMPLAINT_SUBJECT) and _report(message, "rfc822"):
         return Failure("complained", "abuse")
-    status = _report(message, "delivery-status")
-    if actions := _fields(status, "Action"):
-        if not any(action.lower().startswith(("fail", "error", "expired")) for action in actions):
-            return None
-        codes = _fields(status, "Status")
-        passing = bool(codes) and not any(code.startswith("5") for code in codes)
-        detail = " ".join([*codes[:1], *_fields(status, "Diagnostic-Code")[:1]])
-        return Failure("failed" if passing else "bounced", detail)
-    if _from_a_server(message) and not _DELAY.search(subject) and _names_a_dead_address(message):
-        return Failure("bounced", one_line(subject[:200]))
-    return None
+    # Many servers put the standard fields into prose, or into a broken MIME tree.
+    prose = _RETURNED_MAIL.split(flattened(message.root)[:_MAX_REPORT], maxsplit=1)[0]
+    status = _report(message, "delivery-status") or prose
+    codes = [code for code in _fields(status, "Status") if code[:2] in ("4.", "5.")]
+    if (actions := _fields(status, "Action")) and _fields(status, "(?:Final|Original)-Recipient"):
+        failed = any(action.lower().startswith(("fail", "error", "expired")) for action in actions)
+        return _undelivered(codes, "".join(_fields(status, "Diagnostic-Code")[:1])) if failed else None
+    if not _from_a_server(message) or _AWAY_SUBJECT.match(subject) or _is_a_warning(subject, prose):
+        return None
+    codes = _SMTP_ANSWER.findall(prose)
+    sure = _FAILURE_SUBJECT.match(subject) or message.header("x-failed-recipients")
+    return _undelivered(codes, "") if sure or any(code.startswith("5") for code in codes) else None
+
+
+def _undelivered(codes: list[str], diagnosis: str) -> Failure:
+    passing = codes and all(code.startswith(_PASSING) for code in codes)
+    return Failure("failed" if passing else "bounced", " ".join([*codes[:1], diagnosis]).strip())
+
+
+def _is_a_warning(subject: str, prose: str) -> bool:
+    promise = r"(?i)will (be |keep |continue )?(re)?tr[yi]|need to (re-?)?send|warning (message )?only"
+    return bool(_NOT_FINAL.search(subject) or re.search(promise, prose))
+
+
+def _subject(message: Incoming) -> str:
+    return fold(message.header("subject")[:100])
 
 
 def reported_ids(message: Incoming) -> str:
@@ -110,16 +130,3 @@ def _report(message: Incoming, subtype: str) -> str:
 
 def _fields(report: str, name: str) -> list[str]:
     return [one_line(value[:300]) for value in re.findall(rf"(?im)^{name}:[ \t]*(.*(?:\n[ \t].*)?)", report)]
-
-
-def _names_a_dead_address(message: Incoming) -> bool:
-    """For the servers that report in prose."""
-    if message.header("x-failed-recipients"):
-        return True
-    if len(flattened(message.root)) > 2 * _MAX_REPORT:
-        return False
-    try:
-        temporary, permanent = all_failures(message.root)
-    except Exception:  # its detectors expect the mail that they were written for
-        return False
-    return bool(permanent and not temporary)

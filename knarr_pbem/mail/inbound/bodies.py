@@ -1,6 +1,7 @@
 """A message's body as lines of plain text, in which a quote is marked by `>`."""
 
 import re
+from collections.abc import Iterator
 from email.message import Message
 from html import unescape
 
@@ -20,15 +21,15 @@ _UNSEEN = re.compile(r"display\s*:\s*none|line-through")
 _QUOTE = re.compile(r"yahoo_quoted|protonmail_quote|zmail_extra|moz-forward-container")
 _SIGNATURE = re.compile(r"""(?:class|id)\s*=\s*["']?(?:x_)?(?:gmail_|moz-|ms-outlook-mobile-)signature""")
 _MAX_OPEN = 200
+_MAX_UNCLOSED = 20
 
 
-def versions(root: Message) -> list[list[str]]:
+def versions(root: Message) -> Iterator[list[str]]:
     """The plain text; then the HTML, for the clients whose plain part is empty or has lost its line ends."""
     plain = _lines(root, "text/plain")
-    if any(line.startswith(">") for line in plain):
-        return [plain]
-    rich = _lines(root, "text/html")
-    return [plain] if rich == plain else [plain, rich]
+    yield plain
+    if root.is_multipart() and not any(line.startswith(">") for line in plain):
+        yield _lines(root, "text/html")
 
 
 def _lines(part: Message, liked: str) -> list[str]:
@@ -136,7 +137,7 @@ class _Page:
     def close(self, tag: str) -> None:
         if _BLOCK.fullmatch(tag):
             self.end_line()
-        for index in range(len(self._open) - 1, 0, -1):
+        for index in range(len(self._open) - 1, 0, -1)[:_MAX_UNCLOSED]:
             name, mode = self._open[index]
             if name == tag:
                 if tag == "p" and mode == "plain":

@@ -1,7 +1,7 @@
 """What the sender's own lines ask for. Whatever could be read in two ways is refused.
 
-A move is a line that holds nothing else, and a reply's moves stand together. A number or a command
-is easier to write by chance, so it counts only at the top, below a greeting at most.
+A move is a line that holds nothing else, and a reply's moves stand together. A number or a single word
+is easier to write by chance, so it counts only at the top, below a greeting and one sentence at most.
 """
 
 import re
@@ -125,9 +125,10 @@ def _phrase(typed: str, is_move: IsMove) -> tuple[Kind, str]:
         return "move", typed
     if polite != folded and is_move(polite):
         return "move", polite
-    if words.SIGN_OFF.fullmatch(folded) or words.SENT_FROM.match(folded):
+    brief = len(folded) <= WRAP_COLUMN
+    if (brief and words.SIGN_OFF.fullmatch(folded)) or words.SENT_FROM.match(folded):
         return "sign-off", ""
-    if words.GREETING.fullmatch(folded):
+    if brief and words.GREETING.fullmatch(folded):
         return "greeting", ""
     hesitant = words.PICK.fullmatch(bare.strip("¿? ")) or words.SEVERAL_PICKS.fullmatch(bare)
     return "near" if hesitant or _opening_move(bare, is_move) else "prose", ""
@@ -142,22 +143,31 @@ def _opening_move(text: str, is_move: IsMove) -> int:
 
 def _meant(items: list[_Item]) -> list[_Item]:
     """Without what only looks like a request: a name or a number in a signature, a word amid prose."""
-    meant = []
+    meant: list[_Item] = []
     at_top, signed = True, False
     for item in items:
         short = item.kind in ("pick", "command", "yes") or (item.kind == "move" and " " not in item.value)
         if signed and (short or item.kind in ("near", "say")):
             continue
-        if not at_top and item.kind in ("pick", "command", "yes"):
-            item = item._replace(kind="near" if item.kind == "pick" else "prose")
-        meant.append(item)
-        # "Sent from my phone" and "Thanks!" may also stand above all that was typed.
-        opens = len(meant) == 1 and (item.line.endswith("!") or words.SENT_FROM.match(fold(item.line)))
-        if item.kind == "sign-off" and not opens:
-            signed = True
+        if short and not at_top and not (item.kind == meant[-1].kind == "move"):
+            item = item._replace(kind="near" if item.kind in ("pick", "move") else "prose")
+        opening = all(earlier.kind == "greeting" for earlier in meant)
+        if item.kind == "sign-off":
+            # "Sent from my phone" and "Thanks!" may also stand above all that was typed.
+            signed |= not (opening and (item.line[-1] in ".!" or words.SENT_FROM.match(fold(item.line))))
         elif item.kind in ("prose", "near"):
-            at_top = item.line.endswith(":") and len(meant) <= 2 and item.kind == "prose" and at_top
+            at_top = opening and item.kind == "prose" and _is_an_opening(item.line)
+        meant.append(item)
     return meant
+
+
+def _is_an_opening(line: str) -> bool:
+    """Such as "Hej,", "Sorry for the wait." or "My move:", but not "Phone:" or "Tel."."""
+    if line.endswith(":"):
+        return bool(words.ANNOUNCES.search(fold(line)))
+    return (
+        line[-1] == "!" or (line[-1] == "," and " " not in line) or (line[-1] == "." and line.count(" ") > 1)
+    )
 
 
 def _require_one_meaning(items: list[_Item], plays: list[int], is_move: IsMove) -> None:

@@ -41,7 +41,7 @@ def own_lines(body: list[str], our_url: str) -> list[str]:
     for index, line in enumerate(lines):
         if not line:
             _gap(own)
-        elif _ends_quote_header(line, own):
+        elif _ends_quote_header(line, own) or _BANNER.fullmatch(line[:200]):
             _drop_header_start(own)
             if not _next_text(lines, index).startswith(_MARKS):
                 break
@@ -95,8 +95,6 @@ def _drop_header_start(own: list[str]) -> None:
 
 def _starts_unmarked_quote(lines: list[str], index: int) -> bool:
     line = lines[index]
-    if _BANNER.fullmatch(line[:200]):
-        return True
     heads_fields = _FIELD.match(line) or (_ANY_FIELD.match(line) and _ADDRESS.search(line))
     if heads_fields and _ANY_FIELD.match(_next_text(lines, index)):
         return True

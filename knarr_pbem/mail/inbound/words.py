@@ -34,6 +34,13 @@ _HELLO = _any(
 _THANKS = "thanks, thank you, many thanks, thx, cheers, gracias, muchas gracias, diky, dik, dekuji, grazie"
 _PLEASE = "please, pls, por favor, prosim, per favore, per piacere"
 GREETING = re.compile(rf"{_HELLO}(?:,? [^\s\d]+){{0,3}}[\W_]*")
+ANNOUNCES = re.compile(
+    r"\b"
+    + _any(
+        "move, turn, choice, choose, pick, play, jugada, turno, elijo, juego, tah, volba, volim, hraju, "
+        "mossa, scelta, scelgo, gioco"
+    )
+)
 SIGN_OFF = re.compile(
     _any(
         f"{_THANKS}, regards, best, kind regards, warm regards, all the best, sincerely, yours, bye, "

@@ -1,0 +1,226 @@
+"""Through Debian's Postfix and Dovecot."""
+
+import shlex
+import shutil
+import smtplib
+import subprocess
+import sys
+import sysconfig
+from concurrent.futures import ThreadPoolExecutor
+from email import message_from_bytes
+from pathlib import Path
+from urllib.parse import quote
+
+import pytest
+
+import knarr_pbem
+from knarr_pbem.config import Config
+from knarr_pbem.mail.inbound import imap, message
+from knarr_pbem.play.service import Service
+from knarr_pbem.store.database import StoreUnavailable
+from tests.inbound import mail_host
+from tests.inbound.post import ANN, MAILBOX, Post, reply
+from tests.support import tables
+from tests.support.server import Install, wait_for
+from tests.support.smtp import MailServer, Received
+
+pytestmark = pytest.mark.skipif(bool(mail_host.MISSING), reason=mail_host.MISSING)
+
+
+@pytest.fixture(scope="module")
+def host():
+    with mail_host.running() as host:
+        yield host
+
+
+@pytest.fixture
+def inbox(host):
+    """Opens a user's mailbox, emptied."""
+    opened = []
+
+    def open_(user):
+        opened.append(client := host.client(user))
+        client.delete_messages(found(client, "ALL"))
+        client.expunge()
+        return client
+
+    yield open_
+    for client in opened:
+        client.logout()
+
+
+def found(client, criteria):
+    client.noop()  # or the session would not see what others did
+    return client.search(criteria)
+
+
+def unread(client, address):
+    fetched = client.fetch(found(client, "UNSEEN"), ["RFC822"])
+    return [Received("", address, fetched[uid][b"RFC822"]) for uid in sorted(fetched)]
+
+
+def install(host, folder, **settings):
+    usual = {"reply_address": MAILBOX, "smtp_url": host.smtp_url, "imap_poll_seconds": 0.1}
+    return Install(folder, **usual | settings)
+
+
+@pytest.fixture
+def polled(host, inbox, make_post):
+    """A game whose replies are polled by the test, and the mailbox that they are polled from."""
+    return make_post(settings={"imap_url": host.imap_url("tests")}), inbox("tests")
+
+
+def test_the_host_relays_nothing(host):
+    with smtplib.SMTP("127.0.0.1", host.smtp_port, "localhost") as smtp:
+        smtp.ehlo()
+        smtp.mail("ann@example.com")
+        assert smtp.rcpt("someone@example.org")[0] == 554
+
+
+def test_a_whole_game_is_played_by_replies_through_smtp_and_imap(host, inbox, tmp_path):
+    inbox("knarr")
+    players = {f"{user}@example.com": inbox(user) for user in ("ann", "bo")}
+    site = install(host, tmp_path, imap_url=host.imap_url(scheme="imaps"), mail_ca_file=host.ca_file)
+    finished = set()
+
+    def answer_the_mail():
+        for address, client in players.items():
+            for mail in unread(client, address):
+                if "== Suggested turns ==" in mail.text:
+                    host.send(reply(mail, "Hi,\n1\n\nSent from my phone"))
+                if "== Final scores ==" in mail.text:
+                    finished.add(address)
+        return len(finished) == len(players)
+
+    with site.serving():
+        game = site.new(*players)
+        wait_for(answer_the_mail, "both result mails", seconds=400)
+    export = site.run("export", game).stdout
+    assert export.count('"via":"reply"') == export.count('"kind":"turn"') > 20
+    assert site.show(game)["status"] == "finished"
+    site.run("verify", "-", stdin=export)
+
+
+@pytest.mark.parametrize("plus_addressing", [True, False])
+def test_a_real_bounce_stops_an_address(host, inbox, make_post, plus_addressing):
+    mailbox = inbox("knarr")
+    settings = {"smtp_url": host.smtp_url, "imap_url": host.imap_url(), "plus_addressing": plus_addressing}
+    post = make_post(("gone@example.com", "bot"), settings)
+
+    def bounced():
+        imap.poll(post.service)
+        return post.seat().mail_trouble == "bounced"
+
+    wait_for(bounced, "the bounce")
+    first = mailbox.fetch(found(mailbox, "ALL")[:1], ["RFC822"]).popitem()[1][b"RFC822"]
+    assert message_from_bytes(first)["Subject"] == "Undelivered Mail Returned to Sender"
+
+
+def python_for_nobody():
+    """Postfix runs no pipe as root, and this test's own Python may be in a private home folder."""
+    here = [Path(knarr_pbem.__file__).parents[1], sysconfig.get_path("purelib")]
+    start = f"import sys; sys.path[:0] = {list(map(str, here))}; from knarr_pbem.cli import main; main()"
+    for python in filter(None, (sys.executable, shutil.which("python3", path="/usr/bin"))):
+        command = [python, "-B", "-c", start, "receive"]
+        try:
+            subprocess.run([*command, "--help"], user="nobody", cwd="/", check=True, capture_output=True)
+        except (PermissionError, subprocess.CalledProcessError):
+            continue
+        return shlex.join(command)
+    pytest.skip("the user nobody cannot run this checkout")
+
+
+def test_a_postfix_pipe_plays_a_reply_keeps_one_it_cannot_store_and_bounces_nothing(host, inbox):
+    ann, data, pipe = inbox("ann"), host.folder / "piped-data", host.folder / "pipe"
+    command = python_for_nobody()
+    pipe.write_text(f"#!/bin/sh\nKNARR_DATA_DIR={data} exec {command}\n")
+    pipe.chmod(0o755)
+    service = Service(
+        Config(data_dir=data, smtp_url=host.smtp_url, reply_address="piped@example.com", autopilot_seconds=0)
+    )
+    post = Post(service, MailServer())
+    mails = []
+    wait_for(
+        lambda: mails.extend(unread(ann, ANN)) or "Suggested" in "".join(m.text for m in mails), "a mail"
+    )
+
+    def piped(written, status):
+        before = host.postfix_log.count(status)
+        host.send(written)
+        wait_for(lambda: host.postfix_log.count(status) > before, status)
+
+    piped(reply(mails[-1], "2"), "status=deferred (temporary failure. Command output: Try again later")
+    assert post.turns == []
+    host.give_to_nobody(data)
+    piped(reply(mails[-1], "1", To="piped@example.com", In_Reply_To=None), "via knarr service (ignored")
+    piped(reply(mails[-1], "1"), "via knarr service (accepted")
+    assert [turn["via"] for turn in post.turns] == ["reply"]
+    assert unread(ann, ANN) == []
+    post.outbox.close()
+    service.close()
+
+
+@pytest.mark.parametrize("scheme", ["imap", "imap+starttls", "imaps"])
+def test_the_login_check_counts_what_waits_in_the_named_folder(host, inbox, scheme):
+    client, folder = inbox("tests"), f"Tahy č {scheme}"
+    client.create_folder(folder)
+    client.append(folder, b"Subject: x\r\n\r\nx")
+    url = f"{host.imap_url('tests', scheme)}/{quote(folder)}"
+    assert imap.check(Config(reply_address=MAILBOX, imap_url=url, mail_ca_file=host.ca_file)) == 1
+
+
+def test_each_fault_of_the_mailbox_is_named(host, tmp_path):
+    for url, ca_file, cause in [
+        (host.imap_url(password="wrong"), None, "refused the login"),
+        (host.imap_url(scheme="imaps"), None, "not trusted"),
+        (host.imap_url(scheme="imap+starttls"), None, "not trusted"),
+        (host.imap_url(scheme="imaps", host="localhost"), host.ca_file, "not trusted"),
+        (host.imap_url(scheme="imaps"), tmp_path / "absent.pem", "mail_ca_file cannot be read"),
+        (host.imap_url().replace("imap:", "imaps:"), None, "cannot talk IMAP"),
+        (host.imap_url() + "/Absent", None, "folder Absent cannot be opened"),
+    ]:
+        with pytest.raises(imap.MailboxError, match=cause):
+            imap.check(Config(reply_address=MAILBOX, imap_url=url, mail_ca_file=ca_file))
+
+
+def test_a_message_is_done_only_after_its_commit(polled, monkeypatch):
+    post, mailbox = polled
+    mailbox.append("INBOX", reply(post.latest(), "1").as_bytes())
+
+    def unavailable():
+        raise StoreUnavailable("the disk is full")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(post.service.db, "write", unavailable)
+        assert imap.poll(post.service) == 0
+    assert (len(found(mailbox, "UNSEEN")), post.turns) == (1, [])
+    assert [imap.poll(post.service), imap.poll(post.service)] == [1, 0]
+    assert (found(mailbox, "UNSEEN"), len(post.turns)) == ([], 1)
+
+
+def test_poison_and_huge_messages_block_nothing_and_a_reply_that_was_opened_still_plays(polled, monkeypatch):
+    post, mailbox = polled
+    real = imap.receive
+    monkeypatch.setattr(
+        imap, "receive", lambda service, raw: 1 / 0 if b"poison" in raw else real(service, raw)
+    )
+    mailbox.append("INBOX", b"Subject: poison\r\n\r\n")
+    mailbox.append("INBOX", b"Subject: huge\r\n\r\n" + b"x" * 2 * message.MAX_BYTES)
+    mailbox.append("INBOX", reply(post.latest(), "1").as_bytes(), flags=["\\Seen"])
+    while imap.poll(post.service):
+        pass
+    assert (len(post.turns), found(mailbox, "UNSEEN")) == (1, [])
+    assert found(mailbox, "FLAGGED") == found(mailbox, ["SUBJECT", "poison"])
+
+
+def test_several_workers_poll_one_mailbox_with_no_second_effect(polled, make_service):
+    post, mailbox = polled
+    lines = [f"line {number}" for number in range(10)]
+    for line in lines:
+        mailbox.append("INBOX", reply(post.latest(), f"say {line}").as_bytes())
+    workers = [make_service(**post.service.config.model_dump()) for _worker in range(3)]
+    with ThreadPoolExecutor(3) as pool:
+        while any(list(pool.map(imap.poll, workers))):
+            pass
+    assert post.said == lines
+    assert len(tables.notices(post.service, "answer")) == len(lines)
