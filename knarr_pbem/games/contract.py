@@ -168,6 +168,10 @@ class Rules(ABC, Generic[S, V]):
         """The legal moves worth searching. Never empty for a seat that is to act."""
         return self.legal(state, seat)
 
+    def gist(self, moves: Sequence[Move]) -> frozenset[str]:
+        """What a turn comes down to. Turns with the same gist are offered as one suggestion."""
+        return frozenset(moves)
+
     def quick_move(self, state: S, seat: int, chance: Random) -> Move | None:
         """A fast, sensible move for playouts. None if the game has no such policy."""
         return None

@@ -4,9 +4,10 @@ from random import Random
 
 import pytest
 
+from knarr_pbem import i18n
 from knarr_pbem.games import turns
 from knarr_pbem.games.contract import AmbiguousMove, IllegalMove, MalformedMove, MoveError
-from knarr_pbem.games.knarr.guide import vocabulary
+from knarr_pbem.games.knarr.guide import reading, vocabulary
 from knarr_pbem.i18n import LANGUAGES, language
 from tests.support.knarr_views import NAMES, decisions, one_of_each_kind, position
 
@@ -255,3 +256,9 @@ def test_a_card_or_slot_can_be_typed_as_the_table_names_it(table, code):
             assert guide.read(view, typed) == f"recruit {card} take {colour}"
             paid = f"explore A1 pay {guide.say.payment([card, card], 1)}"
             assert guide.read(view, paid) == f"explore A1 pay {card} {card} token"
+
+
+def test_fine_ends_a_turn_only_for_a_reader_of_italian():
+    assert not reading.is_move("Fine.")
+    with i18n.language("it"):
+        assert reading.is_move("Fine.")

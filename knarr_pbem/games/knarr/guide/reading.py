@@ -11,12 +11,15 @@ from knarr_pbem.games.knarr.guide.typed import NotAMove, Wish, understand
 from knarr_pbem.games.knarr.notation import Action
 from knarr_pbem.games.knarr.state import State
 from knarr_pbem.games.knarr.view import View
-from knarr_pbem.i18n import _, ngettext
+from knarr_pbem.i18n import _, current_language, fold, ngettext
 
 MAX_MEANINGS = 15
 
 
 def is_move(text: str) -> bool:
+    # Italian for "end", but from anyone else it is small talk.
+    if fold(text).strip(".! ") == "fine" and current_language() != "it":
+        return False
     try:
         understand(text)
     except MalformedMove as error:
