@@ -10,7 +10,7 @@ from knarr_pbem.autopilot import plans, playouts
 from knarr_pbem.autopilot.budget import Budget
 from knarr_pbem.autopilot.plans import Moves, Plan
 from knarr_pbem.games import turns
-from knarr_pbem.games.contract import AnyRules, Move
+from knarr_pbem.games.contract import AnyRules, Move, MoveError
 
 LEVELS = ("easy", "normal", "strong")
 
@@ -67,12 +67,10 @@ class _Thinker:
     def suggest(self, level: str, count: int) -> list[Moves]:
         chosen: dict[frozenset[str], Moves] = {}
         for plan in plans.varied(self._ranking(level), count * 2, 1):
-            moves = plans.settled(self.rules, self.deals, self.seat, plan.moves)
+            moves = self._playable(plan.moves)
             chosen.setdefault(plans.gist(moves), moves)
             if len(chosen) == count:
                 break
-        for moves in chosen.values():
-            turns.check(self.rules, self.view, moves)
         return list(chosen.values())
 
     def review(self, played: Moves) -> Remark | None:
@@ -94,10 +92,23 @@ class _Thinker:
         if len(losses) < _REVIEW_DEALS.start:
             return None
         loss, error = playouts.mean_and_error(losses)
-        better = plans.settled(self.rules, self.deals, self.seat, best)
+        better = self._playable(best)
         if loss < max(_REMARKABLE, 2 * error) or better == played[: len(better)]:
             return None
         return Remark(better, loss)
+
+    def _playable(self, moves: Moves) -> Moves:
+        moves = plans.settled(self.rules, self.deals, self.seat, moves)
+        # A few deals can all turn up the same card by luck, where the service's own check does not.
+        while True:
+            try:
+                turns.check(self.rules, self.view, moves)
+            except MoveError:
+                if len(moves) == 1:
+                    raise
+                moves = moves[:-1]
+            else:
+                return moves
 
     def _ranking(self, level: str) -> list[Plan]:
         found = self._search(level)

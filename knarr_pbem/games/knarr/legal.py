@@ -1,9 +1,12 @@
 """The moves that are open to a seat."""
 
+from collections.abc import Sequence
+from functools import cache
+
 from knarr_pbem.games.contract import Move
 from knarr_pbem.games.knarr import costs, notation
 from knarr_pbem.games.knarr.components import ASSET, COLOUR, COLOURS, COLUMN, MAX_BRACELETS, VIKINGS, Card
-from knarr_pbem.games.knarr.state import Player, State
+from knarr_pbem.games.knarr.state import Pile, Player, State
 
 _RECRUITS = {card: [notation.recruit(card, slot) for slot in COLOURS] for card in VIKINGS}
 _REPLACEMENTS = [f"replace {slot}" for slot in COLOURS]
@@ -16,7 +19,7 @@ def moves(state: State, seat: int) -> list[Move]:
     player = state.players[seat]
     match state.phase:
         case "action":
-            return recruits(state, player) + _explores(state, player) + trades(state, player)
+            return [*recruits(state, player), *_explores(state, player), *trades(state, player)]
         case "extras":
             found = ["end", *trades(state, player)]
             if state.bonus == "recruit":
@@ -37,9 +40,7 @@ def trades(state: State, player: Player) -> list[Move]:
 
 def within_reach(state: State, player: Player) -> list[str]:
     """The face-up and reserved destinations that the player can pay for."""
-    filled, tokens = costs.places(player.crew), player.recruits
-    names = (*state.lands, *player.reserved)
-    return [name for name in names if name and costs.lacking(name, filled) <= tokens]
+    return list(dict.fromkeys(name for name, _offer in offers(state, player)))
 
 
 def may_take_any(state: State, player: Player, card: Card) -> bool:
@@ -50,7 +51,9 @@ def may_take_any(state: State, player: Player, card: Card) -> bool:
     return f"{COLOUR[card]}-recruit" in column or (len(column) == 1 and "cauldron" in state.artifacts)
 
 
-def recruits(state: State, player: Player) -> list[Move]:
+def recruits(state: State, player: Player) -> Sequence[Move]:
+    if player.recruits:
+        return _with_any_slot(player.hand)
     found = []
     for card in dict.fromkeys(player.hand):
         if may_take_any(state, player, card):
@@ -60,8 +63,17 @@ def recruits(state: State, player: Player) -> list[Move]:
     return found
 
 
+@cache
+def _with_any_slot(hand: Pile) -> tuple[Move, ...]:
+    return tuple(move for card in dict.fromkeys(hand) for move in _RECRUITS[card])
+
+
+def offers(state: State, player: Player) -> list[tuple[str, costs.Offer]]:
+    return costs.offers((*state.lands, *player.reserved), player.crew, player.recruits)
+
+
 def _explores(state: State, player: Player) -> list[Move]:
-    found = []
-    for name in within_reach(state, player):
-        found += costs.payments(name, player.crew, player.recruits)
+    found: list[Move] = []
+    for name, offer in offers(state, player):
+        found += costs.payments(name, offer, player.recruits)
     return found

@@ -181,26 +181,28 @@ def _gain(state: State, assets: Mapping[str, int], event: Event, events: list[Ev
     event["seat"], event["gained"], event["lost"] = state.active, gained, lost
     events.append(event)
     for asset, offered in assets.items():
-        kept = offered
+        room = offered
         if asset == "vp":
-            if player.vp + kept >= GOAL and not is_last_round(state):
+            if player.vp + offered >= GOAL and not is_last_round(state):
                 events.append({"type": "last_round", "seat": state.active})
-            player.vp += kept
+            player.vp += offered
         elif asset == "reputation":
-            kept = min(offered, MAX_REPUTATION - player.reputation)
-            player.reputation += kept
+            room = MAX_REPUTATION - player.reputation
+            player.reputation += offered if offered < room else room
         elif asset == "recruit":
-            kept = min(offered, MAX_RECRUITS - player.recruits)
-            player.recruits += kept
+            room = MAX_RECRUITS - player.recruits
+            player.recruits += offered if offered < room else room
         elif asset == "bracelet":
-            kept = min(offered, MAX_BRACELETS - player.bracelets)
-            player.bracelets += kept
+            room = MAX_BRACELETS - player.bracelets
+            player.bracelets += offered if offered < room else room
         else:
             state.steps += ("viking",) * offered
-        if kept:
-            gained[asset] = kept
-        if kept < offered:
-            lost[asset] = offered - kept
+        if offered <= room:
+            gained[asset] = offered
+        else:
+            lost[asset] = offered - room
+            if room:
+                gained[asset] = room
 
 
 def _fire(state: State, artifact: str, assets: Mapping[str, int], events: list[Event]) -> None:

@@ -87,7 +87,7 @@ def _explore(state: State, player: Player, action: Action) -> str | None:
     if exact and not missing and action.tokens <= player.recruits:
         return None
     # If no payment would do, that is the more useful thing to know.
-    if (short := costs.tokens_needed(name, player.crew) - player.recruits) > 0:
+    if (short := costs.shortfall(name, player.vikings()) - player.recruits) > 0:
         return ngettext(
             "%(destination)s costs %(cost)s. Counting your recruit tokens, you are %(num)d viking short.",
             "%(destination)s costs %(cost)s. Counting your recruit tokens, you are %(num)d vikings short.",

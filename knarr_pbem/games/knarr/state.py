@@ -11,12 +11,15 @@ Pile = tuple[Card, ...]
 
 
 def added(pile: Pile, card: Card) -> Pile:
-    return tuple(sorted((*pile, card)))
+    cards = [*pile, card]
+    cards.sort()
+    return tuple(cards)
 
 
 def removed(pile: Pile, card: Card) -> Pile:
-    index = pile.index(card)
-    return pile[:index] + pile[index + 1 :]
+    cards = [*pile]
+    cards.remove(card)
+    return tuple(cards)
 
 
 @dataclass(slots=True)
@@ -41,7 +44,7 @@ class Player:
         return [card for column in self.crew for card in column]
 
     def lines(self) -> int:
-        return min(map(len, self.crew))
+        return min(map(len, self.crew)) if all(self.crew) else 0
 
     def copy(self) -> "Player":
         return Player(

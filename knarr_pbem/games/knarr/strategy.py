@@ -135,9 +135,8 @@ def _useful_trades(state: State, player: Player) -> list[Move]:
 
 def _explores(state: State, player: Player, stage: int) -> list[Move]:
     moves: list[Move] = []
-    for name in legal.within_reach(state, player):
-        for pattern in costs.PATTERNS[name]:
-            moves += _cheapest_payments(stage, name, costs.offer(player.crew, pattern), player.recruits)
+    for name, offer in legal.offers(state, player):
+        moves += _cheapest_payments(stage, name, offer, player.recruits)
     return moves
 
 
