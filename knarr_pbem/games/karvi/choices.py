@@ -46,7 +46,7 @@ _DETAILS = ("take", "pay", "beer", "train", "heal", "drink", "hit", "choose", "b
 
 def choice(t: Table, moves: Sequence[Move]) -> Choice:
     outlook = foresight.foresee(t, moves)
-    labels = []
+    labels: list[str] = []
     for move, table in zip_longest(moves, outlook.before):
         if not labels or move.partition(" ")[0] not in _DETAILS:
             labels.append(label(table, move) if table else move)

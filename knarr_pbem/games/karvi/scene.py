@@ -127,7 +127,7 @@ class Seat:
     def crew_line(self) -> str:
         crew = (
             ", ".join(
-                str(n) if n > 0 else _("%(number)d injured", number=-n) for n in reversed(self.t.me.crew)
+                str(n) if n > 0 else _("%(number)d (injured)", number=-n) for n in reversed(self.t.me.crew)
             )
             or "–"
         )
