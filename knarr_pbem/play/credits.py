@@ -9,6 +9,7 @@ from knarr_pbem.play.quiet import running
 from knarr_pbem.play.service import Service, now
 from knarr_pbem.play.table import Table
 from knarr_pbem.store import games as game_store
+from knarr_pbem.store import notices as notice_store
 from knarr_pbem.store import service as store
 from knarr_pbem.store.tables.games import SeatRow
 from knarr_pbem.store.tables.service import Outage
@@ -32,6 +33,10 @@ def beat(service: Service) -> None:
         gap = at - pulse.at
         if gap < -_BEAT:
             log.error("the clock stepped back by %d seconds; deadlines wait for it", -gap.total_seconds())
+            if -gap > _LONG_OUTAGE:
+                # Bots and mail have no reason to wait.
+                game_store.wake_all(tx, at)
+                notice_store.hasten_all(tx, at)
         elif gap.total_seconds() > service.config.outage_seconds:
             log.warning("no scheduler ran for %d seconds; players get that time back", gap.total_seconds())
             tx.merge(Outage(began_at=pulse.at, ended_at=at))

@@ -18,6 +18,7 @@ A notice with a `spell` matters only while the seat's spell is that one.
 """
 
 from knarr_pbem.games.contract import Json
+from knarr_pbem.play.service import now
 from knarr_pbem.play.table import Table
 from knarr_pbem.store import games as store
 from knarr_pbem.store.tables.games import SeatRow
@@ -57,5 +58,6 @@ def _queue(
         person_id=person_id,
         data=data,
         created_at=table.now,
-        next_at=table.now,
+        # After the clock steps back, the table's time is ahead of the outbox's.
+        next_at=now(),
     )

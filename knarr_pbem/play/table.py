@@ -108,7 +108,7 @@ class Table:
 
     def _wake_at(self, seat: SeatRow) -> datetime:
         if seat.due is None or self.order_is_waiting(seat):
-            return self.now
+            return now()
         return clock.waits_for_mail_until(seat, self.pace) or clock.reminder_at(seat, self.pace) or seat.due
 
 

@@ -84,6 +84,12 @@ def hasten(tx: Tx, ids: Collection[int], now: datetime) -> None:
     tx.exec(update(Notice).where(col(Notice.id).in_(free)).values(next_at=now))
 
 
+def hasten_all(tx: Tx, now: datetime) -> None:
+    pending = select(Notice.id).where(Notice.status == "pending", col(Notice.next_at) > now)
+    free = pending.where(col(Notice.lease).is_(None)).with_for_update(skip_locked=True)
+    tx.exec(update(Notice).where(col(Notice.id).in_(free)).values(next_at=now))
+
+
 def tried_since(tx: Tx, when: datetime) -> int:
     """Mails only: a webhook's `tried_at` is never set."""
     return tx.exec(select(func.count()).where(col(Notice.tried_at) > when)).one()

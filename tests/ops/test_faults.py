@@ -159,15 +159,18 @@ def test_a_clock_that_steps_back_is_reported_and_neither_reorders_the_log_nor_ta
     assert verify_stored(tables.log(service, game_id), tables.seed_of(1)).status == "playing"
 
 
-def test_turn_mail_is_not_held_up_by_a_clock_that_stepped_back(service, frozen):
-    game_id = tables.start(service)
-    frozen.tick(timedelta(hours=-3))
-    tables.play_on(service, game_id, 2)
+def test_neither_mail_nor_bots_wait_for_a_clock_that_stepped_back(service, frozen):
+    game_id, outbox = tables.start(service, ("bot", tables.ANN)), Outbox(service)
     credits.beat(service)
-    outbox = Outbox(service)
-    while outbox.sweep():
-        pass
-    assert tables.notices(service, "turn")[-1].status == "sent"
+    frozen.tick(timedelta(hours=-3))
+    for _round in range(2):
+        tables.sweep(service)
+        while outbox.sweep():
+            pass
+        assert {notice.status for notice in tables.notices(service)} == {"sent"}
+        assert tables.see(service, game_id, 1).decision
+        while tables.see(service, game_id, 1).decision:
+            tables.submit(service, game_id, 1)
 
 
 @pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
