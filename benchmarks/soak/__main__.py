@@ -1,6 +1,7 @@
 """`python -m benchmarks.soak`: exit 0 if nothing was lost. The logs of a run that fails are kept."""
 
 import shutil
+import signal
 import sys
 import tempfile
 from pathlib import Path
@@ -19,6 +20,8 @@ def main(databases: tuple[str, ...], kills: int, seed: int) -> None:
     """Play games by mail while processes are killed and servers stopped, on each database."""
     if "postgresql" in databases and not postgres.programs():
         raise click.ClickException(f"{postgres.MISSING}. Without it, give --database sqlite.")
+    # So that the processes and servers are stopped too.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     failed = False
     for database in databases:
         folder = Path(tempfile.mkdtemp(prefix="knarr-pbem-soak-"))

@@ -27,6 +27,7 @@ from knarr_pbem.play.pace import MOST_TIMEOUTS, Pace
 from knarr_pbem.play.service import Service
 from knarr_pbem.play.table import reading
 from knarr_pbem.store import notices, upkeep
+from knarr_pbem.store.database import StoreUnavailable
 from tests.support.smtp import MailServer
 from tools import postgres
 
@@ -103,11 +104,12 @@ def soak(database: str, folder: Path, plan: Plan) -> Report:
 def _soon(find: Callable[[], Any], pause: float = 0.1) -> Any:
     """The first true answer."""
     give_up = time.monotonic() + _PATIENCE_SECONDS
-    while not (found := find()):
-        if time.monotonic() > give_up:
-            raise TimeoutError("a process does not come up: see its log")
+    while time.monotonic() < give_up:
+        with suppress(StoreUnavailable):
+            if found := find():
+                return found
         time.sleep(pause)
-    return found
+    raise TimeoutError("a process or the database does not come up: see the logs")
 
 
 @dataclass
@@ -132,7 +134,8 @@ class _Run:
         harms += [self._stop_mail, *([self._crash_database] if self.server else [])] * self.plan.outages
         self._chance.shuffle(harms)
         for harm in tqdm(harms, title, unit=" faults", disable=None, leave=False):
-            self._fill_tables()
+            with suppress(StoreUnavailable):
+                self._fill_tables()
             time.sleep(self._chance.uniform(0.2, 0.8))
             harm()
 
@@ -171,9 +174,8 @@ class _Run:
             setup = creating.Setup.parse(next(self._titles), {}, Pace(TURN_SECONDS, away_after=MOST_TIMEOUTS))
             with self.service.db.write() as tx:
                 players = [creating.Player.parse(seat) for seat in seats[:size]]
-                self._games.append(
-                    creating.deal(tx, setup, players, "en", seed=self._chance.randbytes(32)).id
-                )
+                table = creating.deal(tx, setup, players, "en", seed=self._chance.randbytes(32))
+            self._games.append(table.id)
 
     def _next_move(self) -> Process:
         """Wait until a move is on its way, and give the web server that it went to."""
