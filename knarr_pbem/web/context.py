@@ -1,4 +1,4 @@
-"""What a view needs of its request: the service, the reader's language, cookies, and a page to answer with."""
+"""What a view needs of its request: the service, the reader's language, cookies, and pages."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack

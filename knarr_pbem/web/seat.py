@@ -99,7 +99,7 @@ def _move(visit: Visit) -> Response:
     except Stale as stale:
         if not (stale.repeat and stale.answer):
             raise
-        # A browser shows only the second answer of a double click, so this one must do all that the first did.
+        # A browser shows only the second answer of a double click, so it must do all that the first did.
         url = visit.url(played=stale.answer["seq"], done="repeat")
     response = see_other(url)
     signin.sign_in(response, visit.claim)

@@ -62,6 +62,8 @@ def route(blueprint: Blueprint, method: str, page: str = "") -> Callable[[SeatVi
 
     def add(view: SeatView) -> SeatView:
         def by_link(token: str) -> Response:
+            # A link copied out of a sentence often brings its punctuation along.
+            token = token.rstrip(".,;:!)]> ")
             claim = service().links.seat_pass(token)
             if claim is None:
                 raise errors.BadLink

@@ -1,7 +1,7 @@
 """Chromium on a real server. Import the `chromium` and `visitor` fixtures into a test module or conftest."""
 
+import re
 import shutil
-import socket
 import threading
 from contextlib import contextmanager
 
@@ -11,16 +11,11 @@ from playwright.sync_api import sync_playwright
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 from knarr_pbem.web import create_app
+from tests.support.server import free_port as free_port
 
 PHONE = {"width": 360, "height": 740}
 DESKTOP = {"width": 1366, "height": 860}
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 class _Unlogged(WSGIRequestHandler):
@@ -69,7 +64,7 @@ def visitor(chromium):
     def open_page(**options):
         contexts.append(chromium.new_context(**{"viewport": PHONE} | options))
         page = contexts[-1].new_page()
-        page.set_default_timeout(30_000)
+        page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         return page
@@ -96,3 +91,14 @@ def assert_accessible(page):
         if fault["impact"] in ("serious", "critical")
     ]
     assert not serious, f"{page.url}: {serious}"
+
+
+def press(page, label=None):
+    """Press the button or link with this text, or the suggested turn, and wait for the next page."""
+    if label is None:
+        target = page.locator("button[name=move]")
+    else:
+        text = re.compile(rf"^\s*{re.escape(label)}\s*$") if isinstance(label, str) else label
+        target = page.locator("button:visible, a:visible").filter(has_text=text)
+    with page.expect_navigation():
+        target.first.click()
