@@ -1,6 +1,7 @@
 """Remove a person, and whatever was written to or about them."""
 
 from collections.abc import Collection
+from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import ColumnElement, delete, update
@@ -18,7 +19,7 @@ def remove_person(tx: Tx, person: Person) -> None:
     """They must hold no seat."""
     for table in (Guest, Notice, LocalMail, AddressChange):
         tx.exec(delete(table).where(col(table.person_id) == person.id))
-    tx.exec(delete(AddressChange).where(col(AddressChange.owner) == person.id))
+    _remove_changes(tx, col(AddressChange.owner) == person.id)
     tx.exec(update(Suppression).where(col(Suppression.address_hash) == person.address_hash).values(detail=""))
     tx.exec(delete(Person).where(col(Person.id) == person.id))
 
@@ -28,7 +29,7 @@ def remove_traces(tx: Tx, game_id: str, seat: int) -> None:
     tx.exec(delete(ChatLine).where(col(ChatLine.game_id) == game_id, col(ChatLine.seat) == seat))
     here = col(Notice.game_id) == game_id
     _remove_copies(tx, here)
-    tx.exec(delete(AddressChange).where(col(AddressChange.owner) == game_id, col(AddressChange.seat) == seat))
+    _remove_changes(tx, (col(AddressChange.owner) == game_id) & (col(AddressChange.seat) == seat))
     # Also what went to the seat's earlier addresses.
     tx.exec(delete(Notice).where(here, col(Notice.seat) == seat))
     tx.exec(update(Notice).where(here, col(Notice.kind) == "answer").values(data={"lines": []}))
@@ -60,6 +61,13 @@ def wipe_journal(database: Database) -> None:
                 driver.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
             finally:
                 driver.execute(f"PRAGMA busy_timeout={usual}")
+
+
+def _remove_changes(tx: Tx, changes: ColumnElement[bool]) -> None:
+    """An address that they were moving to is theirs too. The next sweep drops it, unless it is in use."""
+    asked_for = col(Person.id).in_(select(AddressChange.person_id).where(changes))
+    tx.exec(update(Person).where(asked_for).values(forget_at=datetime.now(UTC)))
+    tx.exec(delete(AddressChange).where(changes))
 
 
 def _remove_copies(tx: Tx, notices: ColumnElement[bool]) -> None:

@@ -78,7 +78,10 @@ def finished_seats(
         .where(col(SeatRow.person_id).in_(person_ids), col(GameRow.result).is_not(None))
         .order_by(col(GameRow.last_at).desc(), col(GameRow.id), col(SeatRow.number))
     )
-    return [(game_id, game, result or {}, seat) for game_id, game, result, seat in tx.exec(found.limit(most))]
+    return [
+        (game_id, game, dict(result or {}), seat)
+        for game_id, game, result, seat in tx.exec(found.limit(most))
+    ]
 
 
 def seats_in(tx: Tx, games: Collection[str]) -> Sequence[SeatRow]:

@@ -39,5 +39,5 @@ def local(make_site):
 
 @pytest.fixture
 def clock():
-    with freeze_time("2027-03-01 12:00", real_asyncio=True) as frozen:
+    with freeze_time("2027-03-01 12:00", real_asyncio=True, ignore=["_pytest"]) as frozen:
         yield frozen

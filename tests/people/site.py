@@ -44,11 +44,10 @@ class Site:
 
     def link(self, address, kind):
         """From the newest mail that has such a link."""
-        found = [
-            url for mail in self.mails(address) for url in re.findall(rf"http://\S+/{kind}/\S+", mail.text)
-        ]
-        assert found, f"no /{kind}/ link for {address} in {self.subjects(address)}"
-        return found[-1]
+        for mail in reversed(self.mails(address)):
+            if found := re.search(rf"http://\S+/{kind}/\S+", mail.text):
+                return found[0]
+        raise AssertionError(f"no /{kind}/ link for {address} in {self.subjects(address)}")
 
     def propose(self, *seats, host=ANN, client="192.0.2.1", **typed):
         """Each seat is an address, `link` or a bot's level."""

@@ -84,7 +84,6 @@ def test_when_a_provider_blocks_the_mail_a_confirmed_new_address_gets_new_links_
         tables.submit(site.service, game, 1)
     reply_to = site.mails(ANN)[-1]["Reply-To"].addresses[0].addr_spec
     site.smtp.answers["RCPT", ANN] = "550 5.1.1 no such user"
-    site.post(pages.link(site.service, game, 1), {"do": "say", "text": "Ann?"})
     site.post(f"{old_link}/link")
     site.mails()
     assert tables.see(site.service, game).seats[0].mail_trouble in ("failed", "bounced")

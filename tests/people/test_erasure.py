@@ -62,6 +62,8 @@ def test_after_an_erasure_nothing_of_the_person_is_in_the_database_and_the_games
     files = b"".join(path.read_bytes() for path in tmp_path.glob("*.sqlite3*"))
     assert not [secret for secret in SECRETS if secret.encode() in files]
     assert site.tables_holding("his-chat")
+    site.sweep()
+    assert not site.tables_holding("next@example.org")
     assert site.get(link).status_code == site.get(seat_link).status_code == 410
     assert sorted(row.status for row in site.rows("lobby")) == ["closed", "open"]
     assert [row.reason for row in site.rows("suppression")] == ["bounced"]

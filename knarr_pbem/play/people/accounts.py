@@ -144,7 +144,7 @@ def _lobbies(links: Links, tx: Tx, person: Person) -> list[tuple[Glimpse, str]]:
     found = []
     for lobby_id in lobbies.of_person(tx, person.id):
         lobby = Lobby.find(tx, lobby_id)
-        guest = lobby and lobby.guest_of(person.id)
+        guest = lobby.guest_of(person.id) if lobby else None
         if lobby is None or guest is None or lobby.row.status == "closed":
             continue
         # Until the host has confirmed, nobody is invited.

@@ -102,7 +102,7 @@ def join(service: Service, lobby_id: str, typed_name: str, typed_address: str, c
 def _visiting(service: Service, claim: GuestPass) -> Iterator[tuple[Lobby, Guest]]:
     with common.changing(service) as tx:
         lobby = Lobby.find(tx, claim.lobby_id)
-        guest = lobby and claim.holder(lobby)
+        guest = claim.holder(lobby) if lobby else None
         if lobby is None or guest is None:
             raise Gone
         yield lobby, guest

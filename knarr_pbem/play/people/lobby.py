@@ -33,7 +33,7 @@ class Lobby:
     @classmethod
     def find(cls, tx: Tx, lobby_id: str) -> "Lobby | None":
         row = tx.get(LobbyRow, lobby_id)
-        return row and cls(tx, row, store.guests(tx, lobby_id))
+        return cls(tx, row, store.guests(tx, lobby_id)) if row else None
 
     @classmethod
     def new(cls, tx: Tx, lobby_id: str, setup: Setup, places: int, bots: list[str]) -> "Lobby":

@@ -131,7 +131,7 @@ def _request(
 
 def _find(tx: Tx, change_id: str) -> tuple[AddressChange, Person]:
     change = tx.get(AddressChange, change_id)
-    new = change and tx.get(Person, change.person_id)
+    new = tx.get(Person, change.person_id) if change else None
     if change is None or new is None or change.expires_at <= now():
         raise Void
     return change, new

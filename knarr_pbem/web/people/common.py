@@ -3,7 +3,7 @@
 from flask import Response, request
 
 from knarr_pbem.i18n import _, pgettext
-from knarr_pbem.web.context import page, service
+from knarr_pbem.web.context import page, see_other, service
 from knarr_pbem.web.errors import BadLink
 
 
@@ -16,6 +16,11 @@ def signed(purpose: str, token: str) -> list[str]:
 
 def here(path: str) -> str:
     return f"{request.script_root}{path}"
+
+
+def go_to(url: str) -> Response:
+    """By its path alone: a browser that came by another name, such as localhost, may not post elsewhere."""
+    return see_other(here(url.removeprefix(service().links.base_url)))
 
 
 def bot_label(level: str) -> str:

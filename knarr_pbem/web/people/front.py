@@ -9,10 +9,10 @@ from knarr_pbem.i18n import LANGUAGES, _
 from knarr_pbem.play import pace
 from knarr_pbem.play.creating import MAX_TABLE_NAME
 from knarr_pbem.play.people import hosting
-from knarr_pbem.web.context import client_address, page, refuse_cross_site, see_other, service
+from knarr_pbem.web.context import client_address, page, refuse_cross_site, service
 from knarr_pbem.web.errors import REFUSALS, status_of
 from knarr_pbem.web.gateway import takes_upload
-from knarr_pbem.web.people.common import bot_label, check_your_mail, here
+from knarr_pbem.web.people.common import bot_label, check_your_mail, go_to
 from knarr_pbem.web.people.table_form import MAX_FILE, TableForm, other_seats
 
 blueprint = Blueprint("front", __name__)
@@ -38,7 +38,7 @@ def create() -> Response:
         form.errors["seat2"] = str(error)
         return _page(form, status_of(error))
     if form.local:
-        return see_other(host_url or here("/mailbox"))
+        return go_to(host_url or "/mailbox")
     return check_your_mail(
         plan.address.text, _("Open the link in it and confirm. Nobody is invited until you do.")
     )

@@ -19,12 +19,11 @@ from knarr_pbem.web.context import (
     message,
     page,
     refuse_cross_site,
-    see_other,
     service,
     use_language,
 )
 from knarr_pbem.web.errors import REFUSALS, status_of
-from knarr_pbem.web.people.common import bot_label, check_your_mail, here, signed
+from knarr_pbem.web.people.common import bot_label, check_your_mail, go_to, here, signed
 
 blueprint = Blueprint("lobbies", __name__)
 
@@ -34,7 +33,7 @@ def lobby(token: str) -> Response:
     claim = GuestPass(*signed(GUEST_PURPOSE, token))
     seen = look(service(), claim.lobby_id, claim)
     if isinstance(seen, Started) and seen.seat:
-        return see_other(service().links.seat_url(seen.seat))
+        return go_to(service().links.seat_url(seen.seat))
     if not isinstance(seen, Glimpse):
         return _over(seen)
     use_language(seen.language or "")
@@ -47,7 +46,7 @@ def lobby(token: str) -> Response:
     except REFUSALS as error:
         fresh = look(service(), claim.lobby_id, claim)
         return _page("lobby", fresh if isinstance(fresh, Glimpse) else seen, error)
-    return see_other(here(request.path))
+    return go_to(request.path)
 
 
 @blueprint.route(f"/{JOIN_PURPOSE}/<token>", methods=["GET", "POST"])
@@ -64,7 +63,7 @@ def join(token: str) -> Response:
     except REFUSALS as error:
         return _page("join", seen, error)
     if url:
-        return see_other(url)
+        return go_to(url)
     return check_your_mail(field("address"), _("Open the link in it and confirm. Then the seat is yours."))
 
 
@@ -72,7 +71,7 @@ def not_started(game_id: str) -> Response:
     """The public page of a game that does not exist yet. Raises `NotFound` if it has no lobby either."""
     seen = look(service(), game_id) if re.fullmatch("[a-z0-9]{1,64}", game_id) else None
     if isinstance(seen, Started):
-        return see_other(here(f"/g/{game_id}"))
+        return go_to(f"/g/{game_id}")
     if seen is None or seen.status == "unconfirmed":
         raise NotFound
     return _page("waiting", seen)

@@ -4,8 +4,8 @@ from flask import Blueprint, Response, request
 
 from knarr_pbem.i18n import _
 from knarr_pbem.play.people import blocking, moving
-from knarr_pbem.web.context import field, message, page, see_other, service, use_language
-from knarr_pbem.web.people.common import signed
+from knarr_pbem.web.context import field, message, page, service, use_language
+from knarr_pbem.web.people.common import go_to, signed
 
 blueprint = Blueprint("mail_settings", __name__)
 
@@ -31,7 +31,7 @@ def confirm_address(token: str) -> Response:
     change = moving.pending(service(), change_id)
     use_language(change.language)
     if request.method == "POST":
-        return see_other(moving.confirm(service(), change_id))
+        return go_to(moving.confirm(service(), change_id))
     return page("pages/people/address.html", change=change)
 
 

@@ -48,11 +48,11 @@ class TableForm:
         self.errors: dict[str, str] = {}
 
     def plan(self, files: Mapping[str, FileStorage]) -> Plan | None:
+        host = self._person("name", "address", 1)
+        others = [player for number in other_seats() if (player := self._seat(number))]
         setup = None
         with self._checking("game"):
             setup = self._setup(files)
-        host = self._person("name", "address", 1)
-        others = [player for number in other_seats() if (player := self._seat(number))]
         if self.errors or setup is None or host is None or host.address is None:
             return None
         language = self._get("language").lower()
@@ -91,12 +91,12 @@ class TableForm:
         if not option.file:
             return self._get(name)
         # A browser forgets a chosen file, so the page that shows an error carries its text.
-        kept = self.values.pop(name, "") if self._get(f"{name}.keep") else ""
-        self.values[name] = ""
+        kept = f"{name}.kept"
         if (upload := files.get(name)) and upload.filename:
-            kept = _text(upload)
-        self.values[name] = kept
-        return kept
+            self.values[kept] = _text(upload)
+        elif not self._get(f"{name}.keep"):
+            self.values[kept] = ""
+        return self.values.get(kept, "")
 
     def _pace(self) -> Pace | None:
         if self._get("pace") in pace.PACES:
