@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 
 from flask import Flask, Response, request
+from flask.sansio.app import App
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from knarr_pbem.addresses import BadText
@@ -45,7 +46,7 @@ def install(app: Flask) -> None:
     app.register_error_handler(Exception, lambda error: _answer(app, error))
 
 
-def answer_with(app: Flask, prefix: str, form: Callable[[int, str], Response]) -> None:
+def answer_with(app: App, prefix: str, form: Callable[[int, str], Response]) -> None:
     """Under this path, give failures as `form(status, text)` instead of as pages."""
     app.extensions["error_formats"][prefix] = form
 

@@ -12,7 +12,7 @@ import pytest
 from sqlalchemy import inspect
 from sqlalchemy.exc import DBAPIError
 
-from knarr_pbem import games
+from knarr_pbem import games, web
 from knarr_pbem.ops import archive, audit, backup, restore
 from knarr_pbem.ops.archive import BadBackup
 from knarr_pbem.paths import MIGRATIONS
@@ -24,7 +24,9 @@ from knarr_pbem.play.table import reading, writing
 from knarr_pbem.store import bulk, schema
 from knarr_pbem.store.database import Database
 from knarr_pbem.store.tables import METADATA
-from tests.support import damage, tables
+from tests.inbound.post import MAILBOX, Post, reply
+from tests.support import damage, pages, tables
+from tests.support.smtp import MailServer
 from tests.support.tables import ANN, BO, CY
 
 KINDS = ("sqlite", "postgresql")
@@ -323,3 +325,31 @@ def test_a_backup_of_the_wrong_folder_is_refused_and_not_an_empty_success(tmp_pa
         pytest.raises(Refused, match="no install"),
     ):
         backup.write(database, io.BytesIO())
+
+
+def test_after_a_restore_players_are_mailed_and_only_mail_and_forms_that_still_hold_can_move(make_service):
+    with MailServer() as smtp:
+        post = Post(make_service(smtp_url=smtp.url, reply_address=MAILBOX), smtp)
+        service, kept = post.service, post.turn_mail
+        data = saved(service)
+        for _turn in range(2):
+            post.send(reply(post.turn_mail, "1"))
+        lost, browser = post.turn_mail, web.create_app(service).test_client()
+        form = browser.get(lost.links[0])
+        assert (len(post.turns), lost.recipient) == (2, kept.recipient)
+
+        load(service, data, replace=True)
+        told = [
+            (mail.recipient, "restored" in mail.headline, "?turn=" in mail.text) for mail in post.deliver()
+        ]
+        assert sorted(told) == [
+            ("ann@example.com", False, True),
+            ("ann@example.com", True, False),
+            ("bo@example.com", True, False),
+        ]
+        post.send(reply(lost, "1"))
+        assert "no longer exists" in pages.words(pages.press(browser, form))
+        assert post.turns == []
+        post.send(reply(kept, "1"))
+        assert len(post.turns) == 1
+        post.outbox.close()
