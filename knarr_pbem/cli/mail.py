@@ -92,7 +92,7 @@ def _line(notice: Notice, person: Person | None) -> str:
         notice.game_id and f"game {notice.game_id}",
         f"queued {_time(notice.created_at)}",
         f"attempts {notice.attempts}",
-        notice.next_at and f"next {_time(notice.next_at)}",
+        f"next {_time(notice.next_at)}" if notice.next_at else None,
     ]
     return "  " + "  ".join(filter(None, facts)) + (f"\n      {notice.error}" if notice.error else "")
 

@@ -26,9 +26,6 @@ from knarr_pbem.store.tables.mail import Notice
 
 log = logging.getLogger(__name__)
 
-_MOST_NEWS = 60
-_MOST_CHAT = 50
-
 
 class Unwanted(Exception):
     """The notice no longer matters."""
@@ -107,7 +104,8 @@ def _for_a_seat(service: Service, notice: Notice) -> Mail:
             draft = _worded(scene) or draft
         _fix(service, notice, to)
         draft.unsubscribe_url = blocking.unsubscribe_url(service.links, to.key)
-        can_reply = decision or (notice.kind == "answer" and table.playing and seat.presence != "resigned")
+        # Without a decision, a reply can still chat, ask, resign or come back.
+        can_reply = table.playing and seat.presence != "resigned"
         return Mail(
             to=to,
             name=seat.name,
@@ -167,9 +165,9 @@ def _scene(
             subject=subject,
             seat_url=service.links.seat_url(access.issue(table, seat)),
             zone=person.zone,
-            news=since[-_MOST_NEWS:],
+            news=since[-wording.MOST_NEWS :],
             entry=named[0] if named else None,
-            chat=chat.said(table, _chat_is_new_from(last_turn.at, sent), _MOST_CHAT),
+            chat=chat.said(table, _chat_is_new_from(last_turn.at, sent), wording.MOST_CHAT),
             has_moved=seat.last_turn > 0,
             timeouts=seat.timeouts,
             seed=None if table.playing else table.seed().hex(),

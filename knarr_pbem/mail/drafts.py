@@ -51,7 +51,7 @@ class Code(NamedTuple):
 class Draft:
     """Mail clients turn whatever looks like an address into a link, and the button must be the first.
 
-    So nothing that a player wrote may stand in `banner`, `headline` or `lead` of a seat's mail.
+    So no name or chat may stand in `banner`, `headline` or `lead` of a seat's mail.
     """
 
     subject: str
@@ -74,6 +74,7 @@ class Draft:
     summary: Sequence[Section] = ()
     codes: Sequence[Code] = ()
     small_print: Sequence[str] = ()
+    settings_url: str = ""
     unsubscribe_url: str = ""
 
     @property

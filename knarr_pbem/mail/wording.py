@@ -24,6 +24,7 @@ from knarr_pbem.templating import environment
 
 # The kinds that bring suggested turns, if the seat must decide.
 OFFERING = ("turn", "reminder", "nudge", "extended", "answer")
+MOST_NEWS, MOST_CHAT = 60, 50
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,7 @@ class Scene:
             lead=list(lead),
             button=Button(button or _("Open your table"), self.seat_url),
             small_print=[caveat] if (caveat := sight.guide.caveat()) else [],
+            settings_url=f"{self.seat_url}/settings",
         )
 
 
@@ -79,6 +81,8 @@ def _start(scene: Scene) -> Draft:
         ),
         _("Your link needs no password and shows your hand, so do not forward these mails."),
     ]
+    # The game's caveat is news in this mail, and small print in the later ones.
+    made.details, made.small_print = [*made.details, *made.small_print], ()
     made.links = [
         Button(_("How to play"), f"{scene.service.links.base_url}/rules/{sight.game.name}"),
         Button(_("The table for spectators"), scene.service.links.table_url(sight.id)),
@@ -139,6 +143,8 @@ def _away(scene: Scene) -> Draft:
         button=_("Take your seat back"),
     )
     made.details.append(_("Until then we play your turns at once, and send you no turn mail."))
+    if proofs.reply_address(scene.service, scene.notice):
+        made.details.append(_("You can also come back by replying with the word “back”."))
     return _with_played(scene, made)
 
 
@@ -234,12 +240,8 @@ def with_proof(made: Draft, service: Service, game_id: str, seed: str, commitmen
 def _deciding(scene: Scene, headline: str) -> Draft:
     sight = scene.sight
     # The words differ each time, because Gmail folds away what repeats within a thread.
-    button = _("Play turn %(number)d", number=sight.turn.number)
-    made = scene.draft(
-        headline,
-        sight.guide.prompt(sight.view),
-        button=_("Make your decision") if sight.turn.interrupted else button,
-    )
+    button = _("Make your move (turn %(number)d)", number=sight.turn.number)
+    made = scene.draft(headline, button=_("Make your decision") if sight.turn.interrupted else button)
     made.offers = [_offer(scene, moves) for moves in scene.notice.offered or ()]
     if proofs.reply_address(scene.service, scene.notice):
         made.how_to_reply = [
@@ -260,6 +262,7 @@ def _with_clock(scene: Scene, made: Draft) -> Draft:
     you, sight = scene.you, scene.sight
     if not sight.decision:
         return made
+    made.lead.append(sight.guide.prompt(sight.view))
     if sight.paused_until:
         made.lead.append(_("The table is paused, so your clock is not running."))
     elif you.deadline and you.due:
@@ -270,7 +273,7 @@ def _with_clock(scene: Scene, made: Draft) -> Draft:
         if you.bank and you.deadline > sight.now:
             made.details.append(
                 _(
-                    "After that your time bank of %(time)s is used. The autopilot steps in on %(when)s.",
+                    "If you need longer, your time bank of %(time)s lasts until %(when)s.",
                     time=duration(you.bank),
                     when=scene.when(you.due),
                 )
@@ -282,6 +285,7 @@ def _with_table(scene: Scene, made: Draft) -> Draft:
     sight = scene.sight
     made.news_title = _("Since your last turn") if scene.has_moved else _("So far")
     made.news, made.chat = _stories(scene.news), scene.chat
+    made.news_is_cut, made.chat_is_cut = len(scene.news) == MOST_NEWS, len(scene.chat) == MOST_CHAT
     made.summary = sight.guide.summary(sight.view, sight.names)
     try:
         board = environment().get_template(f"{sight.game.name}/mail.html")
