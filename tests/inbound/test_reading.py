@@ -173,6 +173,17 @@ def test_every_command_that_the_help_names_is_understood(code):
     assert asked(f"{say} hi").chat == ("hi",)
 
 
+@pytest.mark.parametrize("width", range(66, 80))
+def test_a_long_turn_that_a_client_wrapped_is_read_whole(width):
+    turn = (
+        "trade 2",
+        "recruit purple-reputation take yellow",
+        "explore B26 purple-reputation purple-bracelet yellow-reputation green-bracelet token",
+        "trade 1",
+    )
+    assert asked(textwrap.fill("; ".join(turn), width, break_on_hyphens=False)) == Request(phrases=turn)
+
+
 def test_chat_that_a_client_wrapped_is_one_message():
     text = "That was a fine move, and I did not see it coming at all, " * 3 + "so well done"
     assert asked(textwrap.fill(f"say {text}", 72) + "\n\nAnn").chat == (text,)

@@ -49,7 +49,7 @@ def read(lines: list[str], is_move: IsMove) -> Request:
     """Raises `Unclear`."""
     if sum(line.count(";") + 1 for line in lines if line) > MAX_LINES:
         raise Unclear(_("A reply can have at most %(limit)d lines of your own.", limit=MAX_LINES))
-    items = _meant(_items(lines, is_move))
+    items = _meant(_items(_mended(lines, is_move), is_move))
     plays = [index for index, item in enumerate(items) if item.kind in ("move", "pick")]
     if plays:
         _require_one_meaning(items, plays, is_move)
@@ -61,6 +61,19 @@ def read(lines: list[str], is_move: IsMove) -> Request:
         raise Unclear(_("Your reply both moves and resigns. Send only one of the two."))
     pick = next(map(int, values("pick")), None)
     return Request(pick, values("move"), frozenset(values("command")), values("say"), bool(values("yes")))
+
+
+def _mended(lines: list[str], is_move: IsMove) -> list[str]:
+    """With each move joined again that a client broke in the middle of a long line."""
+    mended: list[str] = []
+    for above, line in zip(["", *lines], lines, strict=False):
+        rest = line.partition(";")[0].strip()
+        broken = above and rest and _wraps(above, line) and not is_move(rest)
+        if broken and is_move(f"{mended[-1].rpartition(';')[2].strip()} {rest}".strip()):
+            mended[-1] += f" {line}"
+        else:
+            mended.append(line)
+    return mended
 
 
 def _items(lines: list[str], is_move: IsMove) -> list[_Item]:

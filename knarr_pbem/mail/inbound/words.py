@@ -60,9 +60,9 @@ TAIL = re.compile(rf"[,.!]? {_any(f'{_PLEASE}, {_THANKS}')}[.!]*$")
 
 # A line that starts so takes back, or hedges, the move above it.
 SECOND_THOUGHT = re.compile(
-    r"(?:p\.?s\W+)?(?:no(?:[,.!]|$)|ne(?:[,.!]|$)|"
+    r"(?:p\.?s\W+)?(?:(?:no|ne|wait)(?:[,.!]|$)|"
     + _any(
-        "or, no wait, wait, actually, oops, scratch that, ignore that, never mind, cancel, undo, i mean, "
+        "or, no wait, wait no, actually, oops, scratch that, ignore that, never mind, cancel, undo, i mean, "
         "i meant, instead, make that, on second thought, on second thoughts, just kidding, unless, only if, "
         "o, mejor, espera, en realidad, nebo, anebo, vlastne, pockej, radsi, radeji, oppure, anzi, aspetta"
     )
