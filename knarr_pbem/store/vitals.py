@@ -11,8 +11,9 @@ from knarr_pbem.store.tables.games import GameRow
 from knarr_pbem.store.tables.mail import Notice
 
 _WAITING = (Notice.channel == "mail", col(Notice.next_at).is_not(None))
-# How `mail.smtp` words a 4xx for one address. A test holds the two together.
+# How `mail` words a 4xx for one address, and a fault of our own. Tests hold them together.
 _PUT_OFF = "the mail server put off the recipient"
+_NOT_COMPOSED = "it cannot be composed"
 
 
 def overdue(tx: Tx, sweep: Sweep, now: datetime) -> tuple[int, datetime | None]:
@@ -25,4 +26,8 @@ def mail_held_up_since(tx: Tx) -> datetime | None:
     """When the oldest unsent mail was queued. One player's full mailbox is no fault of the service."""
     put_off = select(Notice.person_id).where(*_WAITING, col(Notice.error).startswith(_PUT_OFF))
     ours = col(Notice.person_id).not_in(put_off.where(col(Notice.person_id).is_not(None)))
-    return tx.exec(select(func.min(Notice.created_at)).where(*_WAITING, ours)).one()
+    oldest = select(func.min(Notice.created_at))
+    # Such a mail is not tried again by itself, and its player waits until the operator retries it.
+    broken = oldest.where(Notice.status == "failed", col(Notice.error).startswith(_NOT_COMPOSED))
+    found = tx.exec(oldest.where(*_WAITING, ours)).one(), tx.exec(broken).one()
+    return min(filter(None, found), default=None)

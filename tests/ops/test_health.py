@@ -68,6 +68,15 @@ def test_health_fails_when_mail_is_held_up_but_not_for_one_full_mailbox(make_ser
         assert healthz(service) == {}
 
 
+def test_health_fails_when_a_mail_cannot_be_composed(service, frozen):
+    tables.start(service)
+    damage.sql(service, "UPDATE game SET state = '{}'")
+    send_all(service)
+    frozen.tick(timedelta(minutes=11))
+    credits.beat(service)
+    assert healthz(service) == {"outbox": "stale"}
+
+
 def test_metrics_are_absent_without_a_token_and_private_with_one(make_service):
     assert scrape(make_service(), "").status_code == 404
     service = make_service(metrics_token="sécret")
