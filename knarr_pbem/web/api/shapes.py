@@ -1,9 +1,8 @@
 """The bodies of requests and answers. The OpenAPI description is made from them."""
 
-from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from knarr_pbem.games import turns
 from knarr_pbem.log import entries, story
@@ -30,8 +29,10 @@ class Seat(BaseModel):
     presence: Literal["here", "away", "resigned"]
     points: int
     to_act: bool
-    deadline: datetime | None
-    due: datetime | None = Field(description="The deadline plus the time bank: when the autopilot steps in.")
+    deadline: AwareDatetime | None
+    due: AwareDatetime | None = Field(
+        description="The deadline plus the time bank: when the autopilot steps in."
+    )
 
 
 class Result(BaseModel):
@@ -49,7 +50,7 @@ class View(BaseModel):
     turn: int
     entries: int = Field(description="The length of the log.")
     receipt: str = Field(description="For `knarr-pbem verify --receipt`.")
-    paused_until: datetime | None
+    paused_until: AwareDatetime | None
     seats: list[Seat]
     result: Result | None
     table: dict[str, Any] = Field(
