@@ -8,8 +8,8 @@ import re
 from typing import Literal
 from urllib.parse import quote
 
-from knarr_pbem import addresses
 from knarr_pbem.links import PROOF_LENGTH
+from knarr_pbem.mail.identity import sender_domain
 from knarr_pbem.play.service import Service
 from knarr_pbem.store.tables.mail import Notice
 
@@ -21,10 +21,7 @@ _MAX_LOCAL_PART = 64
 
 def message_id(service: Service, notice: Notice) -> str:
     """With its angle brackets. It is signed with the newest key, so keep it for a second attempt."""
-    config = service.config
-    sender = config.reply_address or config.mail_from
-    domain = addresses.parse_named(sender)[1].key.rpartition("@")[2] if sender else "localhost"
-    return f"<{_token(service, notice, 'message')}@{domain}>"
+    return f"<{_token(service, notice, 'message')}@{sender_domain(service.config)}>"
 
 
 def reply_address(service: Service, notice: Notice) -> str | None:
