@@ -13,7 +13,8 @@ from knarr_pbem.play.table import Table, automatic, reading, writing
 from knarr_pbem.store.tables.games import SeatRow
 
 SUGGESTIONS = 3
-_QUICK = Budget(0.05)
+# Only a ceiling: the quick level is done long before, so its answer does not depend on the load.
+_QUICK = Budget(0.3)
 # A search this short is no better than the quick level.
 _SHORTEST_SEARCH = 0.02
 
