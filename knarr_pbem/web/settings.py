@@ -13,6 +13,7 @@ from knarr_pbem.play.table import Table
 from knarr_pbem.store.tables.games import SeatRow
 from knarr_pbem.web import errors, signin
 from knarr_pbem.web.context import Flash, client_address, field, page, remember_language, see_other, service
+from knarr_pbem.web.people.common import go_to
 from knarr_pbem.web.visits import Visit, is_about_access, route
 
 blueprint = Blueprint("settings", __name__)
@@ -71,7 +72,7 @@ def switch_language(visit: Visit) -> Response:
 def play_again(visit: Visit) -> Response:
     with visit.reading():
         pass  # sets the player's language, for a refusal
-    return see_other(rematch.offer(service(), visit.claim, client_address(), lasting=visit.by_cookie))
+    return go_to(rematch.offer(service(), visit.claim, client_address(), lasting=visit.by_cookie))
 
 
 def _render(visit: Visit, refusal: Exception | None = None, token: str = "") -> Response:

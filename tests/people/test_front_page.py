@@ -31,7 +31,7 @@ def test_with_the_local_mailbox_one_press_on_the_empty_form_starts_a_game(local)
     assert local.press("/", "Start the game").request.path == "/mailbox"
     seen = only_game(local)
     assert (sorted(seen.names), seen.game.name, seen.pace) == (
-        ["Player 1", "Player 2"],
+        ["Astrid", "Bjorn"],
         "knarr",
         PACES["steady"],
     )

@@ -7,7 +7,7 @@ from knarr_pbem.play.pace import PACES
 from knarr_pbem.play.people import rematch
 from knarr_pbem.play.table import reading, writing
 from tests.people.site import ANN, BO, CY, DI, at_once, id_of
-from tests.support import tables
+from tests.support import pages, tables
 from tests.support.pages import soup, words
 
 
@@ -78,7 +78,9 @@ def test_a_rematch_needs_an_ended_game_and_someone_who_may_host(make_site):
 
 
 def test_with_the_local_mailbox_a_rematch_starts_at_once(local):
-    assert local.get(ask(local, ended(local), 0)).request.path.startswith("/s/")
+    game = ended(local)
+    path = local.press(pages.link(local.service, game, 0), "Rematch").request.path
+    assert path.startswith("/s/") and tables.see(local.service, id_of(path)).status == "playing"
 
 
 def test_a_bot_can_take_an_erased_players_seat_in_the_rematch(site):

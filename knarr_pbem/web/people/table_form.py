@@ -23,6 +23,8 @@ from knarr_pbem.web.context import whole_number
 from knarr_pbem.web.errors import REFUSALS
 
 MAX_FILE = 200 * 1024
+# For trying it out with the local mailbox. Numbers would mislead, because the seats are drawn.
+_STAND_INS = ("Astrid", "Bjorn", "Frida", "Leif", "Runa", "Toke", "Ulf", "Yrsa")
 
 
 def other_seats() -> range:
@@ -134,8 +136,8 @@ class TableForm:
             name, typed = "", name
         with self._checking(address_field):
             if not typed and self.local:
+                name = name or _STAND_INS[(number - 1) % len(_STAND_INS)]
                 typed = f"{re.sub('[^a-z0-9]', '', fold(name))[:40] or f'player{number}'}@example.com"
-                name = name or _("Player %(number)d", number=number)
             if not typed and number == 1:
                 raise Refused(_("Give your mail address: your turns go there."))
             if not typed:
