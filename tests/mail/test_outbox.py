@@ -208,13 +208,18 @@ def test_a_fault_on_our_side_is_retried_and_blames_no_player(office, server, sta
     assert (headlines(server, A), headlines(server, B)) == (BOTH, BOTH[:1])
 
 
-def test_a_mail_that_is_sent_again_keeps_its_message_id_and_its_suggestions(office, server):
+def turn_mail_arrives_unacknowledged(office, server):
     game_id = start(office.service, (ANN, "bot"))
     office.flush()
     with writing(office.service, game_id) as table:
         notices.turn(table, table.seats[0])
     server.answers["KEPT"] = DROP
     office.flush()
+    return game_id
+
+
+def test_a_mail_that_is_sent_again_keeps_its_message_id_and_its_suggestions(office, server):
+    game_id = turn_mail_arrives_unacknowledged(office, server)
     with writing(office.service, game_id) as table:
         table.seats[0].suggestions = [[table.rules.legal(table.state, 0)[-1]]]
     server.answers.clear()
@@ -225,12 +230,7 @@ def test_a_mail_that_is_sent_again_keeps_its_message_id_and_its_suggestions(offi
 
 
 def test_a_retry_for_a_later_decision_is_a_new_mail_so_a_reply_to_the_first_plays_nothing(office, server):
-    game_id = start(office.service, (ANN, "bot"))
-    office.flush()
-    with writing(office.service, game_id) as table:
-        notices.turn(table, table.seats[0])
-    server.answers["KEPT"] = DROP
-    office.flush()
+    game_id = turn_mail_arrives_unacknowledged(office, server)
     with writing(office.service, game_id) as table:
         trade = next(move for move in table.rules.legal(table.state, 0) if move.startswith("trade"))
     submit(office.service, game_id, 0, [trade])
