@@ -19,7 +19,8 @@ from knarr_pbem.games.contract import AnyRules
 TARGET_RATE = 50_000
 TARGET_RATIO = 2.5
 PLAYERS = 4
-SLICES = 10
+# Moves between two readings of the clock.
+BATCH = 5000
 
 # Plays the game with this number, set-up included, and returns how many moves it took.
 Player = Callable[[int], int]
@@ -37,7 +38,7 @@ def play_ours(rules: AnyRules, number: int) -> int:
 
 
 def play_catanatron(number: int) -> int:
-    from catanatron import Color, Game, RandomPlayer
+    from catanatron import Color, Game, RandomPlayer  # type: ignore[import-untyped]
 
     game = Game([RandomPlayer(colour) for colour in list(Color)[:PLAYERS]], seed=number)
     game.play()
@@ -48,12 +49,12 @@ def rates(engines: dict[str, Player], seconds: float) -> dict[str, float]:
     """Moves for each second of CPU time. The engines take turns, so that load weighs on all alike."""
     moves, spent = dict.fromkeys(engines, 0), dict.fromkeys(engines, 0.0)
     numbers = itertools.count(1)
-    for _slice in range(SLICES):
-        for name, play in engines.items():
-            started = time.process_time()
-            while time.process_time() - started < seconds / SLICES:
-                moves[name] += play(next(numbers))
-            spent[name] += time.process_time() - started
+    while min(spent.values()) < seconds:
+        name = min(spent, key=spent.__getitem__)
+        started, goal = time.process_time(), moves[name] + BATCH
+        while moves[name] < goal:
+            moves[name] += engines[name](next(numbers))
+        spent[name] += time.process_time() - started
     return {name: moves[name] / spent[name] for name in engines}
 
 

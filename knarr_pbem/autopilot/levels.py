@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from random import Random
 from typing import Any, NamedTuple
 
@@ -80,11 +80,12 @@ class _Thinker:
         state = self.rules.copy(self.deals[0])
         turns.play(self.rules, state, self.seat, played)
         entrants = plans.ranked([Plan(played, plans.worth(self.rules, state, self.seat), state), *entrants])
-        best = self._race(entrants, islice(self.allowance, _REVIEW_PLAYOUTS))[0].moves
-        if best == played:
+        first_half = takewhile(lambda _playout: not self.search_expired(), self.allowance)
+        best = self._race(entrants, islice(first_half, _REVIEW_PLAYOUTS))[0].moves
+        if best[: len(played)] == played:
             return None
         # The loss is measured on new deals: those that chose the best turn also flatter it.
-        losses = []
+        losses: list[float] = []
         while len(losses) < _REVIEW_DEALS.stop and (
             found := playouts.outcomes(self.rules, self.view, [best, played], self.chance, self.allowance)
         ):

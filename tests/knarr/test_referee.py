@@ -75,8 +75,11 @@ def test_all_reference_games_match_move_for_move():
         f"{LINE}\r".encode("utf-16"),
         gzip.compress(LINE.encode()),
         LINE.replace("recruit red", "Recruit  RED").replace("-vp", "-VP").encode(),
+        json.dumps(GAME, indent=2).encode(),
+        json.dumps([GAME], indent=2).encode(),
+        LINE.replace('"players": 2', '"players": 2.0').encode(),
     ],
-    ids=["plain", "bom and crlf", "utf-16", "gzip", "case"],
+    ids=["plain", "bom and crlf", "utf-16", "gzip", "case", "indented", "list", "decimal point"],
 )
 def test_a_record_is_read_however_it_was_saved(data):
     result, reports = run(data)
@@ -137,12 +140,14 @@ def test_a_line_ends_at_the_illegal_move():
         (b"", "no game records"),
         (b"{", "line 1 is not JSON"),
         (b"\x80\x81", "line 1 is not JSON"),
+        (b'\n{\n"id": 1,\n\noops}', "line 5 is not JSON"),
+        (b'{"id": NaN}', "out of range"),
         (b"[]", "must be an object"),
         (b"[" * 100_000, "nested too deeply"),
         (gzip.compress(LINE.encode())[:-30], "cannot be read"),
         (gzip.compress(b" " * 9_000_000), "longer than 8,000,000"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_file_that_holds_no_records_fails_with_the_cause(data, cause):
     result, _reports = run(data)

@@ -1,10 +1,12 @@
 """Paying for a destination. Listing payments is the engine's hottest path."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
+from operator import itemgetter
 
 from knarr_pbem.games.contract import Move
 from knarr_pbem.games.knarr.components import (
+    COLOUR,
     COLOURS,
     COLUMN,
     DESTINATIONS,
@@ -15,31 +17,39 @@ from knarr_pbem.games.knarr.components import (
 )
 from knarr_pbem.games.knarr.state import Pile
 
-# The most vikings that each column may give, as (column, number) with the colours in alphabetical order.
-# A payment is a destination's price in vikings and tokens, with the vikings inside one of its patterns.
-Pattern = tuple[tuple[int, int], ...]
-# A pattern with a crew's own columns put in. A payment depends on nothing else, so it is a good cache key.
-Offer = tuple[tuple[Pile, int], ...]
+# The columns that one payment may take vikings from, in the alphabetical order of their colours.
+# A payment depends on nothing else of the crew, so this is a good cache key.
+Offer = tuple[Pile, ...]
 
 # By height, a column's first four places as bits; no cost takes more. One `&` finds the usable vikings.
 _PLACES = [0b0000, 0b0001, 0b0011, 0b0111] + [0b1111] * len(viking_deck(4))
+_NO_PICK: tuple[tuple[str, int], ...] = (("", 0),)
 _TOKENS = [" token" * number for number in range(MAX_RECRUITS + 1)]
 
 
-def _patterns(name: str) -> list[tuple[Pattern, int]]:
-    """Each with the places that it can take vikings from."""
+def _limit(name: str, colour: str) -> int:
     cost = DESTINATIONS[name].cost
-    patterns: list[Pattern]
-    if "same" in cost:
-        patterns = [((SLOT[colour], cost["same"]),) for colour in COLOURS]
-    elif "different" in cost:
-        patterns = [tuple((SLOT[colour], 1) for colour in sorted(COLOURS))]
-    else:
-        patterns = [tuple((SLOT[colour], cost[colour]) for colour in sorted(cost))]
-    return [(pattern, sum(_PLACES[limit] << 4 * at for at, limit in pattern)) for pattern in patterns]
+    return 1 if "different" in cost else cost.get("same") or cost.get(colour, 0)
 
 
-_COSTS = {name: (destination.price, _patterns(name)) for name, destination in DESTINATIONS.items()}
+# By destination: the most vikings of each colour that count toward it.
+LIMITS = {name: {colour: _limit(name, colour) for colour in COLOURS} for name in DESTINATIONS}
+
+
+def _patterns(name: str) -> Sequence[tuple[Callable[[Offer], Offer], int, int]]:
+    """For each offer that a crew might make: how to cut it out, the places that count, and the price."""
+    colours = [colour for colour in sorted(COLOURS) if LIMITS[name][colour]]
+    patterns = []
+    for group in [[colour] for colour in colours] if "same" in DESTINATIONS[name].cost else [colours]:
+        columns = [SLOT[colour] for colour in group]
+        usable = sum(_PLACES[LIMITS[name][colour]] << 4 * SLOT[colour] for colour in group)
+        # Given one index, `itemgetter` would return the bare column.
+        cut = itemgetter(*columns) if columns[1:] else itemgetter(slice(columns[0], columns[0] + 1))
+        patterns.append((cut, usable, DESTINATIONS[name].price))
+    return patterns
+
+
+_PATTERNS = {name: _patterns(name) for name in DESTINATIONS}
 
 
 def places(crew: Sequence[Pile]) -> int:
@@ -55,9 +65,8 @@ def places(crew: Sequence[Pile]) -> int:
 
 def lacking(name: str, filled: int) -> int:
     """How many vikings a crew with these `places` filled is short of the cost."""
-    price, patterns = _COSTS[name]
-    fewest = price
-    for _pattern, usable in patterns:
+    fewest = DESTINATIONS[name].price
+    for _cut, usable, price in _PATTERNS[name]:
         short = price - (usable & filled).bit_count()
         if short < fewest:
             fewest = short
@@ -79,37 +88,39 @@ def is_exact(name: str, cards: Pile, tokens: int) -> bool:
 
 def offers(names: Iterable[str | None], crew: Sequence[Pile], tokens: int) -> list[tuple[str, Offer]]:
     """Each way in which the crew and tokens are enough for one of these destinations."""
-    filled = places(crew)
-    found = []
-    for name in filter(None, names):
-        price, patterns = _COSTS[name]
-        for pattern, usable in patterns:
-            if (usable & filled).bit_count() + tokens >= price:
-                found.append((name, tuple([(crew[at], limit) for at, limit in pattern if crew[at]])))
-    return found
+    filled, columns = places(crew), tuple(crew)
+    return [
+        (name, cut(columns))
+        for name in names
+        if name
+        for cut, usable, price in _PATTERNS[name]
+        if (usable & filled).bit_count() + tokens >= price
+    ]
 
 
-@lru_cache(maxsize=4096)
-def payments(name: str, offer: Offer, tokens: int) -> tuple[Move, ...]:
+@lru_cache(maxsize=2048)
+def payments(name: str, offer: Offer, tokens: int) -> Sequence[Move]:
     """Every `explore` that pays from this offer."""
-    *earlier, last = [_picks(column, limit) for column, limit in offer] or [_picks((), 0)]
     # Column by column: the move so far, and how much of the price is still owed.
     partial = [(f"explore {name} pay", DESTINATIONS[name].price)]
-    for picks in earlier:
-        partial = [(text + more, owed - n) for text, owed in partial for more, n in picks if n <= owed]
-    moves = [
+    picks = _NO_PICK
+    for column in filter(None, offer):
+        if picks is not _NO_PICK:
+            partial = [(text + more, owed - n) for text, owed in partial for more, n in picks if n <= owed]
+        picks = _picks(column, LIMITS[name][COLOUR[column[0]]])
+    # The last column and the tokens in one pass.
+    return [
         text + more + _TOKENS[owed - n]
         for text, owed in partial
-        for more, n in last
+        for more, n in picks
         if 0 <= owed - n <= tokens
     ]
-    return tuple(moves)
 
 
 @lru_cache(maxsize=4096)
 def _picks(column: Pile, limit: int) -> tuple[tuple[str, int], ...]:
     """Each different choice of up to `limit` of these vikings, in notation, with their number."""
-    picks = [("", 0)]
+    picks = [*_NO_PICK]
     for card in sorted(set(column)):
         copies = range(column.count(card) + 1)
         picks = [

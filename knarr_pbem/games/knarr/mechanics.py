@@ -22,7 +22,7 @@ from knarr_pbem.games.knarr.components import (
     SLOT,
 )
 from knarr_pbem.games.knarr.notation import Action
-from knarr_pbem.games.knarr.state import Pile, State, added, removed
+from knarr_pbem.games.knarr.state import Pile, State, added, exchanged, removed
 
 _AMULET = {"reputation": 1, "recruit": 1, "bracelet": 1}
 _OFFERED_BY = {"reserve": "golden-bracelet", "replace": "mead-cup"}
@@ -89,12 +89,7 @@ def trade_yield(ship: str, destinations: tuple[str, ...], bracelets: int) -> Map
 
 def _recruit(state: State, action: Action, events: list[Event]) -> None:
     player, card, slot = state.players[state.active], action.card, SLOT[action.slot]
-    player.hand = removed(player.hand, card)
-    # Nobody can tell one copy from another, so a known one counts as played.
-    if card in player.known:
-        player.known = removed(player.known, card)
-    player.enlist(card)
-    column = player.crew[COLUMN[card]]
+    column = player.enlist(card)
     _gain(state, column_yield(column), {"type": "recruit", "card": card, "bonus": state.acted}, events)
     state.acted, state.bonus = True, None
     if len(column) >= 4 and "silver-coin" in state.artifacts:
@@ -107,11 +102,12 @@ def _recruit(state: State, action: Action, events: list[Event]) -> None:
     player.recruits -= token
     taken, state.market[slot] = state.market[slot], None
     assert taken
-    player.hand, player.known = added(player.hand, taken), added(player.known, taken)
+    # Nobody can tell one copy from another, so a known one counts as played.
+    player.hand, player.known = exchanged(player.hand, card, taken), exchanged(player.known, card, taken)
     events.append({"type": "take", "seat": state.active, "card": taken, "slot": action.slot, "token": token})
 
     state.steps = ("market", "lines")
-    offered = len(column) == 3 and "golden-bracelet" in state.artifacts
+    offered = "golden-bracelet" in state.artifacts and len(column) == 3
     if offered and len(player.reserved) < MAX_RESERVED and any(state.lands):
         state.steps += ("reserve",)
 
@@ -218,18 +214,19 @@ def _take_land(state: State, name: str) -> None:
 def _carry_on(state: State, events: list[Event]) -> None:
     """Work off the steps until somebody has a choice to make."""
     state.to_act = (state.active,)
-    while state.steps:
-        step = state.steps[0]
-        draws = step in ("market", "viking")
-        if draws and not state.deck and not state.discard:
-            _demand_discards(state, events)
-            return
-        state.steps = state.steps[1:]
-        if draws:
+    steps, state.steps = state.steps, ()
+    for done, step in enumerate(steps):
+        if step in ("market", "viking"):
+            if not state.deck and not state.discard:
+                state.steps = steps[done:]
+                _demand_discards(state, events)
+                return
             _draw(state, step, events)
         elif step == "lines":
-            _check_lines(state, events)
+            if state.artifacts:
+                _check_lines(state, events)
         elif step in _OFFERED_BY:
+            # An offer is always the last step.
             state.phase = step
             _fire(state, _OFFERED_BY[step], {}, events)
             return

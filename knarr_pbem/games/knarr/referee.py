@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import math
 import zlib
 from collections.abc import Iterator
 from io import BufferedReader, TextIOWrapper
@@ -30,8 +31,7 @@ def referee(context: click.Context, file: IO[bytes]) -> None:
     its legal moves and positions. The exit status is 1 if any game has an error.
     """
     reports = failures = 0
-    for number, line in _lines(file):
-        report = _judge_line(line, number)
+    for report in _reports(_lines(file)):
         click.echo(json.dumps(report, separators=(",", ":")))
         reports += 1
         failures += "error" in report
@@ -126,12 +126,41 @@ def _compare(given: Json, found: Json, place: str) -> None:
         raise RecordError(f"{place} is {json.dumps(found)}, but the record says {json.dumps(given)[:200]}")
 
 
-def _judge_line(line: str, number: int) -> dict[str, Json]:
-    try:
-        return judge(json.loads(line))
-    except (ValueError, RecursionError) as error:
-        cause = "nested too deeply" if isinstance(error, RecursionError) else f"not JSON: {error}"
-        return {"id": None, "moves": [], "error": f"line {number} is {cause}"}
+def _reports(lines: Iterator[tuple[int, str]]) -> Iterator[dict[str, Json]]:
+    for index, (number, text) in enumerate(line for line in lines if line[1]):
+        if index == 0 and text.endswith(("{", "[", ",")):
+            text = _spread_out(text, lines)
+        try:
+            games = json.loads(text, parse_float=_number, parse_constant=_number)
+        except json.JSONDecodeError as error:
+            yield _unreadable(f"line {number + error.lineno - 1} is not JSON: {error.msg}")
+        except ValueError:
+            yield _unreadable(f"line {number} has a number that is out of range")
+        except RecursionError:
+            yield _unreadable(f"line {number} is nested too deeply")
+        else:
+            yield from map(judge, games if games and isinstance(games, list) else [games])
+
+
+def _spread_out(first: str, lines: Iterator[tuple[int, str]]) -> str:
+    """A record typed by hand, or a list of them, that takes up the whole file."""
+    parts, length = [first], len(first)
+    for _at, line in lines:
+        parts.append(line)
+        if (length := length + len(line) + 1) > MAX_LINE:
+            raise click.ClickException(f"Past {MAX_LINE:,} characters, each record must be on one line.")
+    return "\n".join(parts)
+
+
+def _number(text: str) -> float:
+    number = float(text)
+    if not math.isfinite(number):
+        raise ValueError(text)
+    return int(number) if number.is_integer() else number
+
+
+def _unreadable(cause: str) -> dict[str, Json]:
+    return {"id": None, "moves": [], "error": cause}
 
 
 def _lines(file: Any) -> Iterator[tuple[int, str]]:
@@ -147,7 +176,6 @@ def _lines(file: Any) -> Iterator[tuple[int, str]]:
             number += 1
             if len(line.removesuffix("\n")) > MAX_LINE:
                 raise click.ClickException(f"Line {number} is longer than {MAX_LINE:,} characters.")
-            if line := line.lstrip("\ufeff").strip():
-                yield number, line
+            yield number, line.lstrip("\ufeff").strip()
     except (OSError, EOFError, zlib.error) as error:
         raise click.ClickException(f"The file cannot be read past line {number}: {error}") from error

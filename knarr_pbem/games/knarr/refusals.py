@@ -6,12 +6,21 @@ from knarr_pbem.games.knarr.notation import Action
 from knarr_pbem.games.knarr.state import Player, State
 from knarr_pbem.i18n import _, ngettext
 
+# By phase. A bonus action comes on top.
+_EXPECTED = {
+    "action": ("recruit", "explore", "trade"),
+    "extras": ("end", "trade"),
+    "reserve": ("reserve", "pass"),
+    "replace": ("replace", "pass"),
+    "discard": ("discard",),
+}
+
 
 def reason(state: State, seat: int, action: Action) -> str | None:
     """None if the move is legal."""
     if seat not in state.to_act:
         return _not_to_act(state)
-    if wrong_moment := _wrong_moment(state, action.verb):
+    if action.verb not in _EXPECTED[state.phase] and (wrong_moment := _wrong_moment(state, action.verb)):
         return wrong_moment
     player = state.players[seat]
     match action.verb:
@@ -37,23 +46,21 @@ def _not_to_act(state: State) -> str:
 
 
 def _wrong_moment(state: State, verb: str) -> str | None:
-    phase = state.phase
-    if phase == "discard":
-        return (
-            None if verb == phase else _("No cards are left to draw: first discard a viking from your crew.")
-        )
-    if phase == "reserve":
-        return None if verb in (phase, "pass") else _("First reserve a destination, or pass.")
-    if phase == "replace":
-        return None if verb in (phase, "pass") else _("First replace a market card, or pass.")
+    match state.phase:
+        case "discard":
+            return _("No cards are left to draw: first discard a viking from your crew.")
+        case "reserve":
+            return _("First reserve a destination, or pass.")
+        case "replace":
+            return _("First replace a market card, or pass.")
     match verb:
-        case "recruit" | "explore" if state.acted and state.bonus != verb:
+        case "recruit" | "explore" if state.bonus != verb:
             if state.bonus == "recruit":
                 return _("The Helmet's bonus action is to recruit, not to explore.")
             if state.bonus == "explore":
                 return _("The Weathervane's bonus action is to explore, not to recruit.")
             return _("You have already taken this turn's action.")
-        case "end" if not state.acted:
+        case "end":
             return _("You must recruit or explore before you end your turn.")
         case "reserve":
             return _("You can reserve a destination only when the Golden Bracelet offers it.")

@@ -1,6 +1,7 @@
 """A whole position, secrets included."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from knarr_pbem.games.contract import Json
 from knarr_pbem.games.knarr.components import COLUMN, Card
@@ -10,15 +11,26 @@ from knarr_pbem.games.shuffler import Shuffler
 Pile = tuple[Card, ...]
 
 
+@lru_cache(maxsize=2048)
 def added(pile: Pile, card: Card) -> Pile:
     cards = [*pile, card]
     cards.sort()
     return tuple(cards)
 
 
+@lru_cache(maxsize=2048)
 def removed(pile: Pile, card: Card) -> Pile:
     cards = [*pile]
     cards.remove(card)
+    return tuple(cards)
+
+
+def exchanged(pile: Pile, old: Card, new: Card) -> Pile:
+    """With the new card, and without the old one if it is there."""
+    cards = [*pile, new]
+    if old in pile:
+        cards.remove(old)
+    cards.sort()
     return tuple(cards)
 
 
@@ -34,8 +46,10 @@ class Player:
     destinations: tuple[str, ...] = ()
     reserved: tuple[str, ...] = ()
 
-    def enlist(self, card: Card) -> None:
-        self.crew[COLUMN[card]] = added(self.crew[COLUMN[card]], card)
+    def enlist(self, card: Card) -> Pile:
+        """Returns the card's column."""
+        column = self.crew[COLUMN[card]] = added(self.crew[COLUMN[card]], card)
+        return column
 
     def dismiss(self, card: Card) -> None:
         self.crew[COLUMN[card]] = removed(self.crew[COLUMN[card]], card)

@@ -16,7 +16,7 @@ from knarr_pbem.games.knarr.components import (
     MAX_RECRUITS,
     MAX_REPUTATION,
 )
-from knarr_pbem.games.knarr.state import Player, State, added, removed
+from knarr_pbem.games.knarr.state import Player, State, exchanged
 
 # In points: an action still to be taken this turn, and a token or bracelet that can only break a tie.
 _ACTION = 3.0
@@ -98,9 +98,8 @@ def _foresee(state: State, player: Player, action: notation.Action) -> tuple[Pla
     if action.verb == "recruit":
         taken = state.market[COLUMN[action.card]]
         assert taken
-        after.hand = added(removed(after.hand, action.card), taken)
-        after.enlist(action.card)
-        assets = mechanics.column_yield(after.crew[COLUMN[action.card]])
+        after.hand = exchanged(after.hand, action.card, taken)
+        assets = mechanics.column_yield(after.enlist(action.card))
     elif action.verb == "explore":
         for card in action.cards:
             after.dismiss(card)
@@ -145,8 +144,9 @@ def _cheapest_payments(stage: int, name: str, offer: costs.Offer, tokens: int) -
     """For each number of tokens, the payment that gives up the least useful vikings of these columns."""
     values = worth.weights(stage).viking
     payable = []
-    for column, limit in offer:
-        payable += sorted((values[ASSET[card]] + _PER_HEIGHT * len(column), card) for card in column)[:limit]
+    for column in filter(None, offer):
+        losses = sorted((values[ASSET[card]] + _PER_HEIGHT * len(column), card) for card in column)
+        payable += losses[: costs.LIMITS[name][COLOUR[column[0]]]]
     cards = [card for _loss, card in sorted(payable)]
     price = DESTINATIONS[name].price
     spendable = range(max(price - len(cards), 0), min(tokens, price) + 1)
