@@ -47,10 +47,10 @@ def _remake(chromium: Browser, service: Service, site: str) -> None:
     mover = tables.see(service, game).to_act[0].number
     with writing(service, game) as table:
         chat.say(table, table.seats[mover - 1], "I had my eye on that one!")
-    _shoot(chromium, "mail", _newest_mail(chromium, service), 620, 1100)
-    _shoot(chromium, "form", site + link(service, game, mover), 1280, 1100)
+    _shoot(chromium, "mail", _newest_mail(chromium, service), 620, 1560)
+    _shoot(chromium, "form", site + link(service, game, mover), 1280, 1010)
     tables.play_on(service, game)
-    _shoot(chromium, "replay", f"{site}/g/{game}/replay?step={_ENTRIES + 5}", 1280, 900, "dark")
+    _shoot(chromium, "replay", f"{site}/g/{game}/replay?step={_ENTRIES + 10}", 1280, 960, "dark")
 
 
 def main() -> None:

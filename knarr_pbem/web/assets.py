@@ -28,7 +28,7 @@ class _Asset:
 def url(name: str) -> str | None:
     """The URL changes with the content, so it can be cached for ever. None if there is no such file."""
     asset = _find(name)
-    return asset and f"{request.script_root}/static/{name}?v={asset.version}"
+    return f"{request.script_root}/static/{name}?v={asset.version}" if asset else None
 
 
 def text(name: str) -> str:
@@ -54,7 +54,7 @@ def _find(name: str) -> _Asset | None:
     # Only listed files are served, so no part of a URL ever becomes a path.
     folder, _slash, file = name.rpartition("/")
     path = _files(folder).get(file) if not folder or folder in games.names() else None
-    return path and _load(path)
+    return _load(path) if path else None
 
 
 @cache

@@ -39,7 +39,7 @@ def install(app: Flask, config: Config) -> None:
     inner: WSGIApplication = _at_base_url(app, config.url)
     if config.trusted_proxies:
         inner = ProxyFix(inner, x_for=config.trusted_proxies, x_proto=0)
-    app.wsgi_app = inner  # type: ignore[method-assign]
+    app.wsgi_app = inner  # type: ignore[method-assign, assignment]
     app.config.update(MAX_FORM_MEMORY_SIZE=MAX_UPLOAD, MAX_FORM_PARTS=100)
     app.before_request(_limit_body)
     app.after_request(_finish)

@@ -47,14 +47,16 @@
   async function refresh() {
     const { page: url, mark } = top().dataset;
     const pulse = await fetch(`${url}/pulse`);
-    if (!pulse.ok || (await pulse.text()) === mark) return;
+    // When a turn's time runs out the bank takes over, with no entry to change the mark.
+    const over = document.querySelector("[data-over]");
+    if (!pulse.ok || ((await pulse.text()) === mark && !over)) return;
     const answer = await fetch(url);
     const page = new DOMParser().parseFromString(await answer.text(), "text/html");
     const fresh = page.querySelector(".top");
     wait = FASTEST;
     if (!answer.ok || !fresh || sending()) return;
     // For chat alone the buttons stay where they are, under the player's finger.
-    if (fresh.dataset.mark?.split(".")[0] === mark.split(".")[0] && page.getElementById("said")) {
+    if (!over && fresh.dataset.mark?.split(".")[0] === mark.split(".")[0] && page.getElementById("said")) {
       document.getElementById("said").replaceWith(page.getElementById("said"));
       top().dataset.mark = fresh.dataset.mark;
     } else if (!undisturbable()) replaceBody(page);

@@ -19,7 +19,9 @@
   function tick() {
     for (const element of all("[data-left]")) {
       if (!ends.has(element)) ends.set(element, Date.now() + element.dataset.left * 1000);
-      const text = duration(Math.max(0, Math.floor((ends.get(element) - Date.now()) / 1000)));
+      const left = Math.floor((ends.get(element) - Date.now()) / 1000);
+      const text = duration(Math.max(0, left));
+      element.toggleAttribute("data-over", left < -1);
       if (element.textContent !== text) element.textContent = text;
     }
   }

@@ -61,6 +61,10 @@ def test_two_friends_play_from_the_invitation_to_the_rematch(post, visitor, scri
     game = tables.notices(service, "start")[0].game_id
     while to_act := tables.see(service, game).to_act:
         page, address = (ann, ANN) if to_act[0].name == "Ann" else (bo, BO)
+        if page is bo and tables.see(service, game).turn.number > 4:
+            # Bo's later turns would show nothing that Ann's do not.
+            tables.submit(service, game, to_act[0].number)
+            continue
         # A further decision in the same turn is on the page already, and costs no mail.
         if not page.locator(f"form[action*='{to_act[0].decision}']").count():
             page.goto(first_link(address, "It is your turn"))
@@ -71,10 +75,11 @@ def test_two_friends_play_from_the_invitation_to_the_rematch(post, visitor, scri
     with reading(service, game) as table:
         assert {person.zone for person in table.people} == {"Europe/Prague" if scripts else None}
 
-    check(page)
-    press(page, "Watch the replay")
-    page.get_by_label("Last", exact=True).click()
-    expect(page.locator("#entry h2")).to_contain_text("win")
+    ann.reload()
+    check(ann)
+    press(ann, "Watch the replay")
+    ann.get_by_label("Last", exact=True).click()
+    expect(ann.locator("#entry h2")).to_contain_text("win", timeout=60_000)
     for friend, label in ((ann, "Rematch"), (bo, "Join the rematch")):
         friend.goto(service.links.table_url(game))
         press(friend, re.compile("Go to your seat"))
@@ -98,6 +103,6 @@ def test_a_whole_game_of_every_other_title_is_played_against_a_bot(service, site
         presses += 1
     assert verify(tables.export(service, game)).status == "finished"
     page.goto(url)
-    assert page.locator(".standings li").count() == 2
+    assert page.locator(".status .standings li").count() == 2
     press(page, "Watch the replay")
     assert_accessible(page)

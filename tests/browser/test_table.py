@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from knarr_pbem import games
 from knarr_pbem.play import chat, endings, timing
-from knarr_pbem.play.pace import PACES
+from knarr_pbem.play.pace import HOUR, PACES, Pace
 from knarr_pbem.play.table import writing
 from tests.support import tables
 from tests.support.browser import DESKTOP, assert_accessible, assert_fits, press
@@ -74,6 +74,15 @@ def test_every_page_is_accessible_and_fits_a_phone_with_the_longest_names(servic
     with writing(service, game) as table:
         endings.cancel(table)
     check(dark, f"/g/{game}/replay?step=20&receipt=x")
+
+
+def test_an_open_page_moves_on_to_the_time_bank_by_itself(service, site, visitor):
+    game, page = tables.start(service, pace=Pace(3, bank=HOUR)), visitor()
+    # Until the turn mail is out the clock waits, so the page opens with time left however slow it is.
+    page.goto(site + link(service, game, 0))
+    assert "Time left" in page.inner_text(".clock")
+    tables.mailed(service, game)
+    expect(page.locator(".clock")).to_contain_text("Time bank left", **WAIT)
 
 
 def test_a_waiting_page_counts_down_follows_the_game_and_keeps_typed_text(service, site, visitor):

@@ -134,6 +134,13 @@ def test_what_a_forced_discard_interrupts_is_dropped_and_the_player_is_told(serv
     assert tables.log(service, game)[-1]["moves"] == [move]
 
 
+def test_in_the_middle_of_a_turn_the_next_choices_come_before_the_table(service, client):
+    game, (seat, move) = reach(service, lambda view: view["phase"] == "extras", stop_short=True)
+    answer = press(client, client.get(link(service, game, seat)), move=move)
+    assert "Your move is in" in words(answer)
+    assert [part.name for part in soup(answer).select("#choices, .play > .table")] == ["form", "div"]
+
+
 def test_a_forged_link_and_one_made_for_something_else_open_nothing(service, client):
     game, other = tables.start(service), tables.start(service)
     url, claim = link(service, game, 0), tables.seat_pass(service, game, 0)
@@ -173,7 +180,7 @@ def test_a_replaced_link_shows_the_public_table_and_can_only_mail_the_current_on
     game, old = replaced
     answer = plain.get(old)
     assert "A newer link has replaced this one" in words(answer)
-    assert soup(answer).select_one(".board") == soup(plain.get(f"/g/{game}")).select_one(".board")
+    assert soup(answer).select_one(".pieces") == soup(plain.get(f"/g/{game}")).select_one(".pieces")
     action, move = suggested(plain.get(link(service, game, 0)))
     assert plain.post(f"{old}?{action.partition('?')[2]}", data={"move": move}).status_code == 403
     for page, do in (("", "resign"), ("/settings", "token"), ("/rematch", ""), ("/order", "")):

@@ -122,7 +122,7 @@ def test_the_text_and_offline_replays_tell_every_entry(service, name, over):
         == len(json.loads(page.select_one("#frames").text)["steps"])
         == len(verified.log)
     )
-    assert bool(page.select("#after .board")) == over
+    assert bool(page.select("#after .pieces")) == over
     assert len(page.select("script")) == 2 and "</script><i>" in page.select_one(".replay-head").text
     assert not page.select("[src], link, [href^=http], [href^='/']")
 
