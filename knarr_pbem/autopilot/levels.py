@@ -66,17 +66,15 @@ class _Thinker:
 
     def suggest(self, level: str, count: int) -> list[Moves]:
         chosen: dict[frozenset[str], Moves] = {}
-        for plan in plans.varied(self._ranking(level), count * 2, 1):
+        for plan in plans.varied(self.rules, self._ranking(level), count * 2, 1):
             moves = self._playable(plan.moves)
-            chosen.setdefault(plans.gist(moves), moves)
+            chosen.setdefault(self.rules.gist(moves), moves)
             if len(chosen) == count:
                 break
         return list(chosen.values())
 
     def review(self, played: Moves) -> Remark | None:
-        entrants = [
-            plan for plan in plans.varied(self._search("strong"), _FINALISTS, 2) if plan.moves != played
-        ]
+        entrants = [plan for plan in self._finalists(self._search("strong")) if plan.moves != played]
         state = self.rules.copy(self.deals[0])
         turns.play(self.rules, state, self.seat, played)
         entrants = plans.ranked([Plan(played, plans.worth(self.rules, state, self.seat), state), *entrants])
@@ -114,14 +112,15 @@ class _Thinker:
     def _ranking(self, level: str) -> list[Plan]:
         found = self._search(level)
         if level == "easy":
-            found = plans.varied(found, len(found), 1)
+            found = plans.varied(self.rules, found, len(found), 1)
             return plans.ranked([p._replace(worth=self.chance.gauss(p.worth, _EASY_ERROR)) for p in found])
         if level == "strong":
-            close = [
-                plan for plan in plans.varied(found, _FINALISTS, 2) if plan.worth > found[0].worth - _HOPELESS
-            ]
-            return self._race(close, self.allowance) + found
+            return self._race(self._finalists(found), self.allowance) + found
         return found
+
+    def _finalists(self, found: Sequence[Plan]) -> list[Plan]:
+        close = [plan for plan in found if plan.worth > found[0].worth - _HOPELESS]
+        return plans.varied(self.rules, close, _FINALISTS, plans.PER_GIST)
 
     def _search(self, level: str) -> list[Plan]:
         return plans.search(self.rules, self.deals[0], self.seat, _WIDTH[level], self.search_expired)

@@ -16,7 +16,8 @@ MAX_DEPTH = 40
 _MAX_BRANCHES = 200
 # Free actions can go round in circles, so the search ends after this many moves that gain nothing.
 _PATIENCE = 3
-_PER_GIST = 2
+# How many forms of one idea are followed, so that other ideas get their chance.
+PER_GIST = 2
 
 
 class Plan(NamedTuple):
@@ -36,12 +37,6 @@ def worth(rules: AnyRules, state: Any, seat: int) -> float:
 def goes_on(rules: AnyRules, state: Any, seat: int, number: int) -> bool:
     """Whether it is still that turn, with nobody else to wait for."""
     return rules.to_act(state) == (seat,) and rules.turn(state).number == number
-
-
-def gist(moves: Moves) -> frozenset[str]:
-    """What a turn is about: the verb and object of its main moves, which are those with details."""
-    phrases = [move.split(" ", 2) for move in moves]
-    return frozenset(" ".join(words[:2]) for words in phrases if len(words) > 2) or frozenset(moves)
 
 
 def search(rules: AnyRules, state: Any, seat: int, width: int, expired: Expired) -> list[Plan]:
@@ -64,7 +59,7 @@ def search(rules: AnyRules, state: Any, seat: int, width: int, expired: Expired)
                     finished.append(plan)
             if expired():
                 break
-        frontier = varied(ranked(list(unfinished.values())), width, _PER_GIST)
+        frontier = varied(rules, ranked(list(unfinished.values())), width, PER_GIST)
         if not frontier:
             break
         best, idle = (frontier[0].worth, 0) if frontier[0].worth > best else (best, idle + 1)
@@ -77,14 +72,14 @@ def ranked(plans: Sequence[Plan]) -> list[Plan]:
     return sorted(plans, key=lambda plan: -plan.worth)
 
 
-def varied(plans: Sequence[Plan], count: int, per_gist: int) -> list[Plan]:
+def varied(rules: AnyRules, plans: Sequence[Plan], count: int, per_gist: int) -> list[Plan]:
     """The first `count` plans, with only so many about one thing, and no two of those worth the same."""
     seen: defaultdict[frozenset[str], set[float]] = defaultdict(set)
     kept: list[Plan] = []
     for plan in plans:
         if len(kept) == count:
             break
-        alike = seen[gist(plan.moves)]
+        alike = seen[rules.gist(plan.moves)]
         if len(alike) < per_gist and plan.worth not in alike:
             alike.add(plan.worth)
             kept.append(plan)

@@ -129,6 +129,9 @@ def test_a_turn_that_could_go_on_for_ever_is_still_ended():
         def candidates(self, state, seat):
             return [*(f"wait {n}" for n in range(300)), *super().candidates(state, seat)][::-1]
 
+        def gist(self, moves):
+            return super().gist([move for move in moves if not move.startswith("wait")])
+
         def advance(self, state, seat, move):
             if not move.startswith("wait"):
                 super().advance(state, seat, move)

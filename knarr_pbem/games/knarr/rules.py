@@ -81,6 +81,11 @@ class KnarrRules(Rules[State, View]):
     def relies_on(self, view: View, moves: Sequence[Move]) -> Json:
         return orders.relies_on(view, moves)
 
+    def gist(self, moves: Sequence[Move]) -> frozenset[str]:
+        """The card played or the destination explored, however it is paid for and whatever is traded."""
+        actions = [action for action in map(notation.decode, moves) if action.verb in ("recruit", "explore")]
+        return frozenset(action.card or action.destination for action in actions) or frozenset(moves)
+
     def estimate(self, state: State, seat: int) -> float:
         return strategy.estimate(state, seat)
 

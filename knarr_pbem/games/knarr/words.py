@@ -14,14 +14,21 @@ def colour(name: str) -> str:
     }[name]
 
 
-def viking(card: Card) -> str:
-    asset = {
+def asset(name: str) -> str:
+    """One word, where there is no room for an amount."""
+    return {
         "vp": pgettext("knarr", "point"),
         "reputation": pgettext("knarr", "reputation"),
         "recruit": pgettext("knarr", "token"),
         "bracelet": pgettext("knarr", "bracelet"),
-    }[ASSET[card]]
-    return pgettext("knarr", "%(colour)s viking (%(asset)s)", colour=colour(COLOUR[card]), asset=asset)
+        "viking": pgettext("knarr", "viking"),
+    }[name]
+
+
+def viking(card: Card) -> str:
+    return pgettext(
+        "knarr", "%(colour)s viking (%(asset)s)", colour=colour(COLOUR[card]), asset=asset(ASSET[card])
+    )
 
 
 def artifact(name: str) -> str:

@@ -41,21 +41,11 @@ def _remembered(wording: Callable[[str], str]) -> Callable[[str], str]:
 
 
 artifact = words.artifact
+asset = words.asset
 ship = words.ship
 cost = _remembered(words.cost)
 colour = _remembered(words.colour)
 viking = _remembered(words.viking)
-
-
-def asset(name: str) -> str:
-    """One word, where there is no room for an amount."""
-    return {
-        "vp": pgettext("knarr", "point"),
-        "reputation": pgettext("knarr", "reputation"),
-        "recruit": pgettext("knarr", "token"),
-        "bracelet": pgettext("knarr", "bracelet"),
-        "viking": pgettext("knarr", "viking"),
-    }[name]
 
 
 def slot(colour: str) -> str:
