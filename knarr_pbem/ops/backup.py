@@ -22,7 +22,7 @@ def write(database: Database, out: IO[bytes], progress: Progress = silent) -> He
             raise Refused("There is no install in this database. Check data_dir and database_url.")
         if not bulk.knows(revision):
             raise Refused(f"The database is from a newer release (schema {revision}): upgrade knarr-pbem.")
-        layout = bulk.Layout(revision)
+        layout = bulk.layout(revision)
         header = Header(revision, taken_at, layout.count(tx))
         writer, done = Writer(out, header), 0
         for name, columns in layout.columns.items():

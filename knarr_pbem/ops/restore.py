@@ -44,7 +44,7 @@ def restore(
         raise BadBackup(f"it is from a newer release (schema {header.schema!r}), so upgrade knarr-pbem")
     if _is_served(service):
         raise Refused("A scheduler is using this database. Stop every knarr-pbem process, then restore.")
-    present = bulk.Layout(schema.HEAD)
+    present = bulk.layout(schema.HEAD)
     with service.db.write() as tx:
         if present.holds_data(tx) and not replace:
             raise Refused(
@@ -71,7 +71,7 @@ def _is_served(service: Service) -> bool:
 
 
 def _load(tx: Tx, reader: Reader, progress: Progress) -> None:
-    layout, done = bulk.Layout(reader.header.schema), 0
+    layout, done = bulk.layout(reader.header.schema), 0
     for name, columns, rows in reader.batches():
         if name not in layout.columns or sorted(columns) != sorted(layout.columns[name]):
             raise BadBackup(f"its table {name[:40]!r} does not match schema {reader.header.schema}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -114,6 +115,11 @@ class Layout:
             if (column := table.autoincrement_column) is not None:
                 sequence = sa.func.pg_get_serial_sequence(_quoted(tx, name), column.name)
                 tx.connection().execute(sa.select(sa.func.setval(sequence, sa.func.max(column))))
+
+
+@cache
+def layout(at: str) -> Layout:
+    return Layout(at)
 
 
 def upgrade(tx: Tx, to: str) -> None:

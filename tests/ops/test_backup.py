@@ -83,7 +83,7 @@ def test_every_row_moves_between_databases_unchanged(another, source, target):
 
 
 def test_a_backup_covers_every_table_and_column():
-    assert {name: set(columns) for name, columns in bulk.Layout(schema.HEAD).columns.items()} == {
+    assert {name: set(columns) for name, columns in bulk.layout(schema.HEAD).columns.items()} == {
         name: set(table.columns.keys()) for name, table in METADATA.tables.items()
     }
 
