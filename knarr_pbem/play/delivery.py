@@ -1,8 +1,14 @@
 """What the fate of a mail means for the table. A clock waits for its turn mail, but not for ever."""
 
+from datetime import datetime, timedelta
+
 from knarr_pbem.play import clock, credits
+from knarr_pbem.play.service import Service
 from knarr_pbem.play.table import Table
+from knarr_pbem.store import service as store
 from knarr_pbem.store.tables.games import SeatRow
+
+_LONGEST_WAIT_FOR_REPLIES = timedelta(days=1)
 
 
 def sent(table: Table, seat: SeatRow, spell: str | None) -> None:
@@ -32,6 +38,20 @@ def undeliverable(table: Table, seat: SeatRow, reason: str, spell: str | None) -
 def cleared(table: Table, seat: SeatRow) -> None:
     """The address takes mail again, or is a new one. Follow with `decisions.announce_again`."""
     _set_trouble(table, seat, None)
+
+
+def replies_read(service: Service, until: datetime) -> None:
+    """Every reply that reached the mailbox before this time has been handled."""
+    with service.db.write() as tx:
+        store.locked_pulse(tx, until, "inbox").at = until
+
+
+def heard_until(service: Service, table: Table) -> datetime:
+    """Only a turn that was due by this time is late. For a later one, a reply may lie in the mailbox."""
+    if not service.config.imap_url:
+        return table.now
+    at_least = table.now - _LONGEST_WAIT_FOR_REPLIES
+    return min(table.now, max(store.pulse(table.tx, "inbox") or at_least, at_least))
 
 
 def _set_trouble(table: Table, seat: SeatRow, trouble: str | None) -> None:

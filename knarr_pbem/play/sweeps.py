@@ -2,10 +2,10 @@
 
 import logging
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from knarr_pbem.games.contract import MoveError
-from knarr_pbem.play import clock, credits, moves, notices, orders, reviewing, thinking, timing
+from knarr_pbem.play import clock, credits, delivery, moves, notices, orders, reviewing, thinking, timing
 from knarr_pbem.play.service import Service, now
 from knarr_pbem.play.table import Table, writing
 from knarr_pbem.store import games as store
@@ -65,9 +65,12 @@ def _think(service: Service, game_id: str) -> None:
 def _wake(service: Service, game_id: str, backlog: int) -> None:
     with service.db.write() as tx:
         table = Table.load(tx, game_id, lock=True)
-        late = _attend(table)
+        heard = delivery.heard_until(service, table)
+        late = _attend(table, heard)
         if late is None:
             table.schedule()
+            if any(seat.due and heard < seat.due == table.row.wake_at <= table.now for seat in table.seats):
+                table.row.wake_at = table.now + timedelta(seconds=service.config.imap_poll_seconds)
             return
         # The lease stays on the game while the autopilot thinks.
         question = thinking.Question.of(table, late)
@@ -78,7 +81,7 @@ def _wake(service: Service, game_id: str, backlog: int) -> None:
             credits.for_outages(table)
         # A move, an extension or a return may have come in meanwhile. It wins.
         seat = table.seats[question.seat]
-        if seat.decision == question.decision and (via := _played_for(table, seat)):
+        if seat.decision == question.decision and (via := _played_for(table, seat, heard)):
             try:
                 moves.submit(table, seat, question.decision, turn, via)
             except MoveError:
@@ -87,7 +90,7 @@ def _wake(service: Service, game_id: str, backlog: int) -> None:
                     raise
 
 
-def _attend(table: Table) -> SeatRow | None:
+def _attend(table: Table, heard: datetime) -> SeatRow | None:
     """Do all that is due and needs no search. Gives a seat that the autopilot must play."""
     if not table.playing or table.row.damage:
         return None
@@ -109,14 +112,14 @@ def _attend(table: Table) -> SeatRow | None:
             seat.reminded = True
             if seat.due and table.now < seat.due:
                 notices.to_seat(table, seat, "reminder", spell=seat.spell)
-    late = next((seat for seat in table.deciding if _played_for(table, seat)), None)
+    late = next((seat for seat in table.deciding if _played_for(table, seat, heard)), None)
     if late and late.order and late.order["checked"] and not table.rules.turn(table.state).interrupted:
         orders.play(table, late)
         return None
     return late
 
 
-def _played_for(table: Table, seat: SeatRow) -> str | None:
+def _played_for(table: Table, seat: SeatRow, heard: datetime) -> str | None:
     """Why the autopilot is to make this seat's open decision now, if it is."""
     if table.row.paused_until or table.row.damage:
         return None
@@ -124,4 +127,4 @@ def _played_for(table: Table, seat: SeatRow) -> str | None:
         return "bot"
     if seat.presence != "here":
         return seat.presence
-    return "timeout" if seat.due and seat.due <= table.now and not seat.unmailed_since else None
+    return "timeout" if seat.due and seat.due <= heard and not seat.unmailed_since else None

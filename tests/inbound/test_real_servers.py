@@ -1,5 +1,6 @@
 """Through Debian's Postfix and Dovecot."""
 
+import os
 import shlex
 import shutil
 import smtplib
@@ -18,6 +19,7 @@ from knarr_pbem.config import Config
 from knarr_pbem.mail.inbound import imap, message
 from knarr_pbem.play.service import Service
 from knarr_pbem.store.database import StoreUnavailable
+from knarr_pbem.store.service import pulse
 from tests.inbound import mail_host
 from tests.inbound.post import ANN, MAILBOX, Post, reply
 from tests.support import tables
@@ -116,10 +118,20 @@ def test_a_real_bounce_stops_an_address(host, inbox, make_post, plus_addressing)
     assert message_from_bytes(first)["Subject"] == "Undelivered Mail Returned to Sender"
 
 
-def python_for_nobody():
-    """Postfix runs no pipe as root, and this test's own Python may be in a private home folder."""
-    here = [Path(knarr_pbem.__file__).parents[1], sysconfig.get_path("purelib")]
-    start = f"import sys; sys.path[:0] = {list(map(str, here))}; from knarr_pbem.cli import main; main()"
+def link_or_copy(source, target):
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy2(source, target)
+
+
+def python_for_nobody(folder):
+    """Postfix runs no pipe as root, and the checkout and its Python may be in a private folder."""
+    unused = shutil.ignore_patterns("mypy", "playwright", "pip")
+    shutil.copytree(sysconfig.get_path("purelib"), folder, ignore=unused, copy_function=link_or_copy)
+    for part in ("knarr_pbem", "templates", "migrations"):
+        shutil.copytree(Path(knarr_pbem.__file__).parents[1] / part, folder / part, dirs_exist_ok=True)
+    start = f"import sys; sys.path.insert(0, {str(folder)!r}); from knarr_pbem.cli import main; main()"
     for python in filter(None, (sys.executable, shutil.which("python3", path="/usr/bin"))):
         command = [python, "-B", "-c", start, "receive"]
         try:
@@ -132,7 +144,7 @@ def python_for_nobody():
 
 def test_a_postfix_pipe_plays_a_reply_keeps_one_it_cannot_store_and_bounces_nothing(host, inbox):
     ann, data, pipe = inbox("ann"), host.folder / "piped-data", host.folder / "pipe"
-    command = python_for_nobody()
+    command = python_for_nobody(host.folder / "program")
     pipe.write_text(f"#!/bin/sh\nKNARR_DATA_DIR={data} exec {command}\n")
     pipe.chmod(0o755)
     service = Service(
@@ -194,7 +206,11 @@ def test_a_message_is_done_only_after_its_commit(polled, monkeypatch):
         patch.setattr(post.service.db, "write", unavailable)
         assert imap.poll(post.service) == 0
     assert (len(found(mailbox, "UNSEEN")), post.turns) == (1, [])
+    with post.service.db.read() as tx:
+        assert pulse(tx, "inbox") is None
     assert [imap.poll(post.service), imap.poll(post.service)] == [1, 0]
+    with post.service.db.read() as tx:
+        assert pulse(tx, "inbox") is not None
     assert (found(mailbox, "UNSEEN"), len(post.turns)) == ([], 1)
 
 

@@ -225,6 +225,20 @@ def test_mail_that_never_goes_out_does_not_freeze_the_table(service, time, troub
     assert kinds(service, game_id)[-1] == "timeout"
 
 
+@pytest.mark.parametrize("mailbox", ["read late", "down"])
+def test_a_timeout_waits_for_the_replies_that_came_in_time(service, make_service, time, mailbox):
+    time.service = make_service(reply_address="knarr@example.com", imap_url="imap://127.0.0.1")
+    game_id = begin(service, Pace(HOUR))
+    time.passes(minutes=59)
+    delivery.replies_read(service, time.now)
+    time.passes(hours=23)
+    assert kinds(service, game_id) == []
+    if mailbox == "read late":
+        delivery.replies_read(service, time.now)
+    time.passes(minutes=1 if mailbox == "read late" else 61)
+    assert kinds(service, game_id) == ["timeout"]
+
+
 @pytest.mark.parametrize("rival", ["move", "extension"])
 def test_what_comes_in_while_the_autopilot_thinks_wins_the_race(service, time, monkeypatch, rival):
     game_id = begin(service)

@@ -14,6 +14,7 @@ from imapclient.exceptions import IMAPClientAbortError, IMAPClientError, LoginEr
 from knarr_pbem.config import Config
 from knarr_pbem.mail.inbound.message import MAX_BYTES
 from knarr_pbem.mail.inbound.receiving import receive
+from knarr_pbem.play import delivery
 from knarr_pbem.play.service import Service, now
 from knarr_pbem.store.database import StoreUnavailable
 
@@ -33,14 +34,15 @@ class MailboxError(Exception):
 
 def poll(service: Service) -> int:
     """Handle a batch of the waiting messages, oldest first, and say how many are done."""
-    done = 0
+    done, began = 0, now()
     try:
         with _mailbox(service.config) as mailbox:
             stop_at = time.monotonic() + _BATCH_SECONDS
             for uid in mailbox.waiting():
                 done += _handle(service, mailbox, uid)
                 if done and time.monotonic() > stop_at:
-                    break
+                    return done
+        delivery.replies_read(service, began)
     except (MailboxError, StoreUnavailable) as error:
         log.error("replies wait in the mailbox: %s", error)
     return done
