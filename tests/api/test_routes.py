@@ -76,7 +76,8 @@ def test_a_seat_that_resigned_or_a_game_set_aside_takes_no_move(service, game_id
         presence.resign(table, table.seats[0])
     assert "resigned" in problem(ann.post(sent), 409, "refused")
     damage.sql(service, "UPDATE game SET damage = 'a fault'")
-    assert "repairs" in problem(ann.post(sent), 409, "set-aside")
+    for answer in (ann.post(sent), ann.get("view")):
+        assert "repairs" in problem(answer, 503, "set-aside") and answer.headers["Retry-After"]
 
 
 def test_a_move_as_people_type_and_send_it_is_played(ann):

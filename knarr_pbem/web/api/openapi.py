@@ -19,7 +19,7 @@ _PROBLEMS = {
     409: "The decision is not open, or the seat cannot move now.",
     413: f"The body is over {MAX_BODY // 1024} kB.",
     422: "A move is not in the game's notation, or is illegal. Nothing was played.",
-    503: "The database cannot be used just now. Try again.",
+    503: "The database cannot be used just now, or the game waits for a repair. Try again.",
 }
 _FROM = {
     "name": "from",

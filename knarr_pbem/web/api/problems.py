@@ -13,7 +13,7 @@ MEDIA_TYPE = "application/problem+json"
 # The first that fits. A type's name and title never change.
 _TYPES: list[tuple[type[Exception], int, str, str]] = [
     (Stale, 409, "stale-decision", "That decision is not open"),
-    (SetAside, 409, "set-aside", "The game is set aside"),
+    (SetAside, 503, "set-aside", "The game is set aside"),
     (Refused, 409, "refused", "The seat cannot move"),
     (MalformedMove, 422, "malformed-move", "That is not a move"),
     (MoveError, 422, "illegal-move", "That move is illegal"),
@@ -62,4 +62,5 @@ def _urn(name: str) -> str:
 
 
 def _respond(problem: Problem) -> Response:
-    return Response(problem.model_dump_json(), problem.status, mimetype=MEDIA_TYPE)
+    headers = {"Retry-After": "30"} if problem.status == 503 else {}
+    return Response(problem.model_dump_json(), problem.status, headers, mimetype=MEDIA_TYPE)

@@ -11,7 +11,7 @@ from knarr_pbem.games import turns
 from knarr_pbem.games.contract import Move, MoveError
 from knarr_pbem.log.entries import Entry, full_moves
 from knarr_pbem.play import moves, tokens
-from knarr_pbem.play.errors import NotFound, Refused, Stale
+from knarr_pbem.play.errors import NotFound, Refused, SetAside, Stale
 from knarr_pbem.play.sight import Sight, exported, sight
 from knarr_pbem.play.table import Table, reading, writing
 from knarr_pbem.store.tables.games import SeatRow
@@ -109,6 +109,8 @@ def _seated(claim: tokens.Claim, *, to_write: bool = False) -> Iterator[tuple[Ta
         seat = claim.seat_at(table)
         if person := table.people[seat.number]:
             use_language(person.language)
+        if table.row.damage and table.playing:
+            raise SetAside
         yield table, seat
 
 
