@@ -43,7 +43,7 @@ class Plan:
     seed: int = 1
     kills: int = 200
     outages: int = 3  # of the mail server, and as many of PostgreSQL
-    tables: int = 8  # running at once
+    tables: int = 6  # running at once
     processes: int = 2  # web servers, and one more worker than that
     to_the_end: bool = True  # or else each game must only be seen to go on
 
@@ -128,8 +128,9 @@ class _Run:
         self._games: list[str] = []
 
     def do_harm(self, title: str) -> None:
-        # A web server's whole group dies less often than its worker, since it is slow to come back.
-        killings = [self._kill_web_worker, self._kill_worker] * 9 + [self._kill_web_server, self._kill_worker]
+        # gunicorn forks a new worker at once. The others must start afresh, so they die less often.
+        web, worker = self._kill_web_worker, self._kill_worker
+        killings = [web, worker, web, web] * 9 + [web, worker, web, self._kill_web_server]
         harms = [killings[number % len(killings)] for number in range(self.plan.kills)]
         harms += [self._stop_mail, *([self._crash_database] if self.server else [])] * self.plan.outages
         self._chance.shuffle(harms)

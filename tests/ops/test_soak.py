@@ -30,7 +30,7 @@ def test_a_short_soak_loses_nothing_on_either_database(tmp_path_factory):
         reports = list(pool.map(soak, DATABASES, folders, [plan] * 2))
     assert [report.failures for report in reports] == [[], []]
     for figures in (report.figures for report in reports):
-        assert figures["SIGKILLs of workers"] == figures["SIGKILLs of web processes"] == 4
+        assert (figures["SIGKILLs of workers"], figures["SIGKILLs of web processes"]) == (2, 6)
         assert figures["acknowledged moves"] > 0
 
 
