@@ -64,7 +64,7 @@ def test_games_in_which_nobody_moves_are_finished_by_the_real_scheduler_across_a
         with install.process(install.command, "worker"):
             wait_for(
                 lambda: (
-                    len({(m["To"], m["List-Id"]) for m in smtp.messages if is_result(m)})
+                    len({(m["To"], m["Subject"]) for m in smtp.messages if is_result(m)})
                     == 8 * len(games.names())
                 ),
                 "the results",
