@@ -18,13 +18,15 @@ from tests.support.pages import link
 from tests.support.server import free_port
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
-_ENTRIES = 22
+_ENTRIES = 19
 
 
 def _shoot(chromium: Browser, name: str, url: str, width: int, height: int, theme: str = "light") -> None:
     context = chromium.new_context(viewport={"width": width, "height": height}, color_scheme=theme)
     page = context.new_page()
-    page.goto(url)
+    answer = page.goto(url)
+    if answer is None or not answer.ok:
+        sys.exit(f"The page for {name}.png did not open.")
     page.screenshot(path=IMAGES / f"{name}.png")
     context.close()
     print(IMAGES / f"{name}.png")
@@ -50,7 +52,8 @@ def _remake(chromium: Browser, service: Service, site: str) -> None:
     _shoot(chromium, "mail", _newest_mail(chromium, service), 620, 1560)
     _shoot(chromium, "form", site + link(service, game, mover), 1280, 1010)
     tables.play_on(service, game)
-    _shoot(chromium, "replay", f"{site}/g/{game}/replay?step={_ENTRIES + 10}", 1280, 960, "dark")
+    late = tables.see(service, game).entries * 4 // 5
+    _shoot(chromium, "replay", f"{site}/g/{game}/replay?step={late}", 1280, 960, "dark")
 
 
 def main() -> None:

@@ -138,7 +138,9 @@ def test_cancelling_needs_the_other_players_consent(service, game, plain, at, bu
 
 def test_a_standing_order_is_queued_on_its_own_page_with_fallbacks_and_then_played(service, game, plain, at):
     assert not soup(at(1)).select("[name=move]")
-    answer = press(plain, press(plain, at(1, "/order")))
+    answer = at(1, "/order")
+    for button in soup(answer).select("#choices [name=move]")[:2]:
+        answer = press(plain, answer, move=button["value"])
     first, second = (button["value"] for button in soup(answer).select("[name=remove]"))
     assert "only if your time runs out" in words(answer) and kinds(service, game) == []
     answer = press(plain, press(plain, answer, "Remove"), "Play it as soon as my turn comes")

@@ -6,6 +6,7 @@ from freezegun import freeze_time
 from sqlmodel import SQLModel
 
 from knarr_pbem import games, templating
+from knarr_pbem.games import turns
 from knarr_pbem.log.verify import verify
 from knarr_pbem.play.pace import PACES
 from knarr_pbem.play.table import reading, writing
@@ -83,7 +84,8 @@ def test_a_double_click_is_one_entry_and_says_that_the_move_is_in(service, app):
 def test_a_stale_tab_plays_nothing_and_shows_the_table_as_it_is(service, plain):
     game = tables.start(service)
     tab = plain.get(link(service, game, 0))
-    other = soup(tab).select(".suggested [name=move]")[1]["value"]
+    other = soup(tab).select("#choices [name=move]")[-1]["value"]
+    tables.submit(service, game, 0, turns.split(soup(tab).select_one("#choices [name=move]")["value"]))
     tables.play_on(service, game, 3)
     answer = press(plain, tab, move=other)
     assert answer.status_code == 409

@@ -64,7 +64,7 @@ def test_a_chart_stays_inside_its_frame_whatever_the_points():
 
 def test_a_marked_turn_shows_the_autopilots_choice_once_the_review_is_done(service, plain):
     game = tables.start(service)
-    other = tables.see(service, game, 0).suggestions()[1]
+    other = tables.see(service, game, 0).suggestions()[-1]
     tables.play_on(service, game)
     assert "still going through the game" in words(plain.get(f"/g/{game}/replay"))
     with writing(service, game) as table:
