@@ -7,7 +7,7 @@ from typing import Any
 from knarr_pbem.log import replay
 from knarr_pbem.log.entries import BY_A_PERSON, ENDINGS, Entry, canonical
 from knarr_pbem.log.verify import Verified
-from knarr_pbem.play.pace import HOUR
+from knarr_pbem.play.timing import LEAST_CHARGE
 
 _PRESENCE = {"away": "away", "back": "here", "resign": "resigned"}
 
@@ -28,11 +28,14 @@ def derive(verified: Verified) -> Caches:
         {"bot": seat["bot"], "presence": "here", "timeouts": 0, "last_turn": 0, "decision": None}
         for seat in start["seats"]
     ]
-    before = None
+    before, missed = None, set()
     for entry, state in replay.steps(rules, log, verified.seed):
         to_act = rules.to_act(state)
         if "seat" in entry:
-            _note(seats[entry["seat"]], entry, over=not to_act)
+            step = entry["seat"], entry.get("turn")
+            _note(seats[entry["seat"]], entry, over=not to_act, missed_before=step in missed)
+            if entry.get("via") == "timeout":
+                missed.add(step)
         if entry["kind"] in ("start", "turn"):
             turn = rules.turn(state)
             for number, seat in enumerate(seats):
@@ -69,12 +72,12 @@ def agree(column: str, stored: Any, derived: Any) -> bool:
     return bool(stored == derived)
 
 
-def _note(seat: dict[str, Any], entry: Entry, *, over: bool) -> None:
+def _note(seat: dict[str, Any], entry: Entry, *, over: bool, missed_before: bool) -> None:
     kind, via = entry["kind"], entry.get("via")
     seat["presence"] = _PRESENCE.get(kind, seat["presence"])
     if kind == "back" or via in (*BY_A_PERSON, "order"):
         seat["timeouts"] = 0
-    elif via == "timeout" and not over:
+    elif via == "timeout" and not over and not (missed_before and seat["timeouts"]):
         seat["timeouts"] += 1
     if via in BY_A_PERSON:
         seat["last_turn"] = entry["seq"]
@@ -85,10 +88,10 @@ def _pauses(log: list[Entry]) -> dict[str, Any]:
     for entry in log:
         if entry["kind"] == "pause":
             until = datetime.fromisoformat(entry["at"]) + timedelta(seconds=entry["seconds"])
-            spent += entry["seconds"]
+            spent += max(entry["seconds"], LEAST_CHARGE)
         elif entry["kind"] == "resume" and until:
             # As `timing.end_pause` counts it.
-            spent -= max(0, (until - datetime.fromisoformat(entry["at"])).total_seconds() - HOUR)
+            spent -= max(0, (until - datetime.fromisoformat(entry["at"])).total_seconds() - LEAST_CHARGE)
             until = None
         elif entry["kind"] in ENDINGS:
             until = None

@@ -46,7 +46,8 @@ def beat(service: Service) -> None:
 
 
 def grant(table: Table, seat: SeatRow, seconds: float, cause: str) -> None:
-    if seconds > 0:
+    # A game that is set aside gets its time when it is repaired.
+    if seconds > 0 and not table.row.damage:
         clock.add(seat, math.ceil(seconds))
         table.append("credit", seat=seat.number, seconds=math.ceil(seconds), cause=cause)
 
@@ -75,7 +76,28 @@ def for_late_mail(table: Table, seat: SeatRow, *, still_waiting: bool = False) -
         for_outages(table)
         # Pages and mail may have shown this credit already, so whatever is left of it is granted.
         grant(table, seat, clock.mail_delay(seat, table.pace, table.now), "mail")
+        still_waiting = still_waiting and may_wait_for_mail(table, seat)
     seat.unmailed_since = table.now if still_waiting else None
+
+
+def for_lost_mail(table: Table, seat: SeatRow) -> None:
+    grant(table, seat, clock.mail_cap(seat, table.pace) - _mail_credit(table, seat), "mail")
+
+
+def may_wait_for_mail(table: Table, seat: SeatRow) -> bool:
+    """A player can have the turn mail sent again and again, so all the waits share one cap."""
+    return _mail_credit(table, seat) < clock.MAIL_OUTAGE_CAP
+
+
+def _mail_credit(table: Table, seat: SeatRow) -> int:
+    """What mail has earned the seat since it was last played."""
+    seconds = 0
+    for entry in table.log(seat.last_turn + 1):
+        if entry.get("seat") == seat.number and entry["kind"] == "turn":
+            seconds = 0
+        elif entry.get("seat") == seat.number and entry.get("cause") == "mail":
+            seconds += entry["seconds"]
+    return seconds
 
 
 def settle(table: Table) -> None:

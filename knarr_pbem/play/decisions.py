@@ -21,7 +21,9 @@ def follow(table: Table, opening: str, before: Turn | None = None, mover: SeatRo
             continue
         if seat.decision:
             clock.stop(seat, table.now)
-            if same_turn and before and not before.interrupted and seat.number == turn.seat:
+            was_moving = same_turn and before and not before.interrupted and seat.number == turn.seat
+            # A seat that is away has no clock to hold. If its owner comes back, they get a new one.
+            if was_moving and not automatic(seat):
                 seat.held = seat.left
             if seat.number not in to_act:
                 close(seat)
@@ -61,9 +63,11 @@ def announce(table: Table) -> None:
 
 def announce_again(table: Table, seat: SeatRow) -> None:
     """Send a new turn mail, if the seat must decide: the last one went to an old address, or is void."""
-    credits.for_late_mail(table, seat)
+    credits.settle(table)
     end_spell(seat)
     announce(table)
+    if seat.unmailed_since and not credits.may_wait_for_mail(table, seat):
+        seat.unmailed_since = None
 
 
 def end_spell(seat: SeatRow) -> None:

@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from knarr_pbem.play import clock, credits
+from knarr_pbem.play import credits
 from knarr_pbem.play.service import Service
 from knarr_pbem.play.table import Table
 from knarr_pbem.store import service as store
@@ -32,7 +32,7 @@ def undeliverable(table: Table, seat: SeatRow, reason: str, spell: str | None) -
         seat.unmailed_since = None
         # Someone who asked for no mail is not waiting for any.
         if reason in ("failed", "bounced"):
-            credits.grant(table, seat, clock.mail_cap(seat, table.pace), "mail")
+            credits.for_lost_mail(table, seat)
 
 
 def cleared(table: Table, seat: SeatRow) -> None:

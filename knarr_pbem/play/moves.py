@@ -43,7 +43,9 @@ def submit(table: Table, seat: SeatRow, decision: str, moves: Sequence[Move], vi
     if not played.moves:
         raise played.refusal or IllegalMove(_("No move was given."))
 
-    if rules.turn(table.state).interrupted or (seat.deadline and seat.deadline < table.now):
+    overdue = seat.deadline and seat.deadline < table.now
+    # Below, a clock may stop, a bank be charged, or the wait for a turn mail begin anew.
+    if rules.turn(table.state).interrupted or overdue or (seat.unmailed_since and not in_person):
         credits.settle(table)
     fields = entries.public_part(rules, played.moves, played.events)
     if entries.has_secrets(fields, played.moves, played.events):
@@ -65,7 +67,7 @@ def submit(table: Table, seat: SeatRow, decision: str, moves: Sequence[Move], vi
         endings.finish(table, result)
         return Outcome(entry, played.dropped)
     if via == "timeout":
-        presence.timed_out(table, seat, entry["seq"])
+        presence.timed_out(table, seat, entry)
     decisions.follow(table, entry["hash"], before, seat)
     return Outcome(entry, played.dropped)
 

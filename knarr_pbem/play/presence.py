@@ -1,14 +1,21 @@
 """Who plays a seat: its owner, or the autopilot while they are away or once they have resigned."""
 
 from knarr_pbem.i18n import _
+from knarr_pbem.log.entries import Entry
 from knarr_pbem.play import clock, decisions, notices
 from knarr_pbem.play.errors import Refused
 from knarr_pbem.play.table import Table
 from knarr_pbem.store.tables.games import SeatRow
 
 
-def timed_out(table: Table, seat: SeatRow, seq: int) -> None:
-    seat.timeouts += 1
+def timed_out(table: Table, seat: SeatRow, entry: Entry) -> None:
+    seq = entry["seq"]
+    # A turn that a forced decision splits takes several entries, but is missed once.
+    if not seat.timeouts or not any(
+        earlier.get("via") == "timeout" and (earlier["seat"], earlier["turn"]) == (seat.number, entry["turn"])
+        for earlier in table.log(seat.last_turn + 1)[:-1]
+    ):
+        seat.timeouts += 1
     if seat.timeouts < table.pace.away_after:
         notices.to_seat(table, seat, "played", seq=seq)
     else:

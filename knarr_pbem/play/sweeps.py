@@ -5,9 +5,20 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from knarr_pbem.games.contract import MoveError
-from knarr_pbem.play import clock, credits, delivery, moves, notices, orders, reviewing, thinking, timing
+from knarr_pbem.play import (
+    clock,
+    credits,
+    decisions,
+    delivery,
+    moves,
+    notices,
+    orders,
+    reviewing,
+    thinking,
+    timing,
+)
 from knarr_pbem.play.service import Service, now
-from knarr_pbem.play.table import Table, writing
+from knarr_pbem.play.table import Table, automatic, writing
 from knarr_pbem.store import games as store
 from knarr_pbem.store.database import StoreUnavailable
 from knarr_pbem.store.tables.games import SeatRow
@@ -99,7 +110,11 @@ def _attend(table: Table, heard: datetime) -> SeatRow | None:
             return None
         timing.end_pause(table, "clock")
     credits.for_outages(table)
+    # A turn that seemed to be over, and so was not mailed, may have got its time back.
+    decisions.announce(table)
     for seat in table.deciding:
+        if seat.due is None and not automatic(seat):
+            raise ValueError(f"seat {seat.number} must decide, but its clock is not running")
         waiting_until = clock.waits_for_mail_until(seat, table.pace)
         if waiting_until and waiting_until <= table.now:
             credits.for_late_mail(table, seat)

@@ -84,6 +84,9 @@ class Table:
 
     def append(self, kind: str, opened: Json = None, **fields: Json) -> Entry:
         row = self.row
+        # An entry chained to a wrong head could never be taken back.
+        if row.damage and [entry["hash"] for entry in self.log(row.length - 1)] != [row.head]:
+            raise SetAside
         entry = entries.chained(row.length, row.head, self.now, kind, fields)
         if opened is not None:
             entry["opened"] = opened

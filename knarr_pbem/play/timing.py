@@ -15,6 +15,8 @@ EXTENSIONS_A_TURN = 3
 LONGEST_PAUSE = 14 * DAY
 PAUSE_ALLOWANCE = 30 * DAY
 NUDGE_EVERY = 12 * HOUR
+# What a pause or a holiday takes from its allowance at least, so that neither floods the mail or the log.
+LEAST_CHARGE = HOUR
 
 
 def extend(table: Table, by: SeatRow | None, decision: str, seconds: int) -> None:
@@ -33,6 +35,7 @@ def extend(table: Table, by: SeatRow | None, decision: str, seconds: int) -> Non
         overdue = running(seat.due, table.now, clock.quiet_of(seat)) if seat.due else 0
         clock.add(seat, seconds + overdue)
         entry = table.append("extend", seat=seat.number, seconds=seconds, by=who)
+        decisions.announce(table)
         notices.to_seat(table, seat, "extended", seq=entry["seq"], spell=seat.spell)
 
 
@@ -49,7 +52,7 @@ def pause(table: Table, by: SeatRow | None, seconds: int) -> None:
     for seat in table.deciding:
         clock.stop(seat, table.now)
     table.row.paused_until = table.now + timedelta(seconds=seconds)
-    table.row.paused_for += seconds
+    table.row.paused_for += max(seconds, LEAST_CHARGE)
     notices.to_everyone(table, "paused", seq=table.append("pause", seconds=seconds, by=who)["seq"])
 
 
@@ -61,8 +64,7 @@ def end_pause(table: Table, who: str) -> None:
     if table.row.paused_until is None:
         raise Refused(_("The table is not paused."))
     unused = max(0, (table.row.paused_until - table.now).total_seconds())
-    # Every pause costs an hour at least, or a host could mail the table without end.
-    table.row.paused_for -= max(0, unused - HOUR)
+    table.row.paused_for -= max(0, unused - LEAST_CHARGE)
     table.row.paused_until = None
     for seat in table.deciding:
         if not automatic(seat):
@@ -79,12 +81,13 @@ def take_holiday(table: Table, seat: SeatRow, seconds: int) -> None:
     _within(seconds, seat.holiday_left)
     begins = max(table.now, seat.holiday_until or table.now)
     seat.holiday_until = begins + timedelta(seconds=seconds)
-    seat.holiday_left -= seconds
+    seat.holiday_left = max(0, seat.holiday_left - max(seconds, LEAST_CHARGE))
     owed = running(begins, seat.holiday_until, clock.quiet_of(seat))
     if seat.held is not None:
         seat.held += owed
-    if seat.decision:
+    if seat.decision or seat.held is not None:
         credits.grant(table, seat, owed, "holiday")
+        decisions.announce(table)
 
 
 def nudge(table: Table, by: SeatRow) -> None:
