@@ -9,10 +9,12 @@ from knarr_pbem import addresses
 from knarr_pbem.mail.inbound import bounces
 from knarr_pbem.mail.inbound.receiving import receive
 from knarr_pbem.mail.inbound.replies import Handled
-from knarr_pbem.play.people import blocking, moving
+from knarr_pbem.play.people import blocking, erasure, moving
+from knarr_pbem.play.people.accounts import AccountPass
 from knarr_pbem.play.service import now
-from knarr_pbem.store.people import hashed
+from knarr_pbem.store.people import by_hash, hashed
 from tests.inbound.post import ANN, BO, MAILBOX, reply
+from tests.people.site import at_once
 
 
 def report(mail, fields, *, kind="delivery-status", to=MAILBOX, original=None):
@@ -121,3 +123,14 @@ def test_a_person_may_be_postmaster_and_may_say_that_the_mail_is_not_automatic(m
     post = make_post(("postmaster@example.com", "bot"))
     post.answer("1", post.latest("postmaster@example.com"), Auto_Submitted="no")
     assert post.turns[0]["via"] == "reply"
+
+
+def test_a_bounce_and_an_erasure_at_once_leave_no_error_and_no_person(post):
+    raw = bounce(post.latest())
+    with post.service.db.read() as tx:
+        person = by_hash(tx, hashed(ANN))
+        claim = AccountPass(person.id, person.epoch, int(now().timestamp()) + 600)
+    at_once(lambda: receive(post.service, raw), lambda: erasure.erase(post.service, claim))
+    with post.service.db.read() as tx:
+        assert by_hash(tx, hashed(ANN)) is None
+    assert post.seat().mail_trouble is None

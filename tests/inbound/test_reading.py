@@ -17,14 +17,15 @@ from knarr_pbem.mail.inbound.meaning import Request, Unclear
 
 GAME = games.find("knarr")
 GUIDE = GAME.rules(GAME.configure({}), 1).guide
+KARVI = games.find("karvi").rules(games.find("karvi").configure({}), 1).guide
 URL = "https://example.com"
 NOTHING = Request()
 HEADER = "On Fri, 25 Dec 2026 at 10:00, knarr-pbem <knarr@example.com> wrote:"
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=120)
 
 
-def asked(text):
-    return meaning.read(quoting.own_lines(text.split("\n"), URL), GUIDE.is_move)
+def asked(text, guide=GUIDE, name="Ann"):
+    return meaning.read(quoting.own_lines(text.split("\n"), URL), guide.is_move, name)
 
 
 def asked_by(raw):
@@ -57,8 +58,14 @@ def each(*texts):
 @each(
     *("2", " 2. ", "2)", "#2", "*2*", "\ufeff2\u00a0", "２", "2\ufe0f\u20e3", "Option 2", "možnost 2"),
     *("2 please", "2, thanks!", "Hi, 2", "Hi Bo,\n\n2\n\nCheers,\nAnn", "Dobrý den,\n2", "Thanks!\n2"),
+    *("# 2", "No. 2", "č. 2", "la opción 2", "2,", "2 :)", "2 👍", "2 - Ann", "2. Cheers, Ann", "Hi all, 2"),
+    *("2 Sent from my iPhone", "My move: 2", "Sorry for the delay\n\n2", "Milý Bo,\n2", "Caro Bo,\n2"),
+    *("Thanks Bo,\n\n2", "Here goes:\n2", "2\nAnn\n42", "2\n\nO. Novák", "2\nMejor suerte la próxima vez"),
+    "Hi all,\n\nSorry for the wait!\nMerry Christmas!\n\n2",
+    "On Friday, December 25, 2026, 10:00 AM, knarr-pbem\nwrote:\n> 1\n\n2",
     "My move:\n2",
     "Hej,\n2",
+    "Can't wait for this!\n2",
     "Hi Bo,\nSorry for the wait.\n\n2",
     "Thanks for waiting.\n2",
     "-----Original Message-----\n> 1\n\n2",
@@ -83,6 +90,8 @@ def test_a_number_is_read_as_people_type_it(text):
 
 @each(
     "recruit red; trade 1",
+    "(recruit red; trade 1)",
+    "• recruit red\n- trade 1",
     "Hello Bo, good game so far.\n\nrecruit red\n\ntrade 1\n\nAnn",
     "recruit red\nthen trade 1\nThanks",
     "please recruit red;\ntrade 1, thanks",
@@ -107,9 +116,14 @@ def test_moves_are_read_from_lines_and_semicolons(text):
     "Phone:\n1",
     "Call me later.\nTel.\n1",
     "I hate to\nresign",
+    "What does this mean:\nrecruit red",
+    "Why can't I do this?\nrecruit red",
+    "Do not play this.\n1",
+    "Sorry but I will not\nrecruit red",
     "I am not sure what to\nsay about that",
     "> 1\n> recruit red\n>> resign",
     "| recruit red",
+    f"About your reply\n\n• recruit red-vp take red\n\nMake your move:\n{URL}/s/token",
     f"{HEADER}\n1",
     "-----Original Message-----\nrecruit red",
     "> 1. Recruit the red viking and take the free card (recruit red-vp take red;\nend\n> 2. Explore",
@@ -126,6 +140,9 @@ def test_prose_quotes_and_signatures_ask_for_nothing(text):
     "1\n\nno wait\n2",
     "1\nOr maybe not",
     "1\n\nActually, let me think about it",
+    *("1\nSorry, 2", "1\nSorry, I meant 2", "1\n2 I mean", "1\nnot 1, 2", "1\nwait 2", "1\nCorrection: 2"),
+    *("1\nChange that to 2", "1\nIgnore this", "1\nSorry, recruit blue", "1\n\nTrade all my stuff too!"),
+    "1\nno 2",
     "1\n2?",
     "1\n> quote\n2",
     "recruit red\ntrade everything I have",
@@ -140,6 +157,24 @@ def test_prose_quotes_and_signatures_ask_for_nothing(text):
 def test_a_move_with_a_contradiction_or_a_half_understood_line_is_refused(text):
     with pytest.raises(Unclear):
         asked(text)
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+@each("Play well!", "Keep smiling", "Sail on!", "Look out!", "Trade you later", "Explore the world!", "Mira")
+def test_a_sign_off_or_a_name_that_starts_with_a_moves_word_is_no_part_of_the_move(gap, text):
+    for guide, move in (GUIDE, "recruit red"), (KARVI, "die 7"):
+        assert asked(f"1{gap}{text}", guide, "Mira Novak") == Request(pick=1)
+        assert asked(f"{move}{gap}{text}", guide, "Mira Novak") == Request(phrases=(move,))
+
+
+@each("go with 1", "Play 2", "move 3", "take 1")
+def test_words_that_may_name_a_suggestion_are_not_taken_for_another_move(text):
+    assert asked(text, KARVI) == NOTHING
+
+
+def test_chat_below_a_sign_off_is_kept_but_a_motto_is_not_chat():
+    assert asked("1\nThanks\nsay good luck") == Request(pick=1, chat=("good luck",))
+    assert asked("1\nThanks\nSay no to plastic") == Request(pick=1)
 
 
 @pytest.mark.parametrize(

@@ -92,7 +92,7 @@ class Reader:
         phrase = re.sub(r"\b([trpnxcu]) (?=[0-9])", r"\1", re.sub("[,:]|->|→", " ", phrase))
         first, *rest = phrase.split() or [""]
         verb = _MEANING.get(first)
-        if verb not in _VERBS:
+        if verb not in _VERBS or rest[-1:] in (["on"], ["at"]):  # "Sail on!"
             return None
         rest = [word for word in rest if not _FILLER.fullmatch(word)]
         rest = [word if word in self._places else _MEANING.get(word, word) for word in rest]

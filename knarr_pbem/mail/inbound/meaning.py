@@ -45,11 +45,11 @@ class _Item(NamedTuple):
     line: str
 
 
-def read(lines: list[str], is_move: IsMove) -> Request:
-    """Raises `Unclear`."""
+def read(lines: list[str], is_move: IsMove, name: str = "") -> Request:
+    """Raises `Unclear`. The sender's name is a signature, even if it is also a move's word."""
     if sum(line.count(";") + 1 for line in lines if line) > MAX_LINES:
         raise Unclear(_("A reply can have at most %(limit)d lines of your own.", limit=MAX_LINES))
-    items = _meant(_items(_mended(lines, is_move), is_move))
+    items = _meant(_items(_mended(lines, is_move), is_move, name))
     plays = [index for index, item in enumerate(items) if item.kind in ("move", "pick")]
     if plays:
         _require_one_meaning(items, plays, is_move)
@@ -76,12 +76,17 @@ def _mended(lines: list[str], is_move: IsMove) -> list[str]:
     return mended
 
 
-def _items(lines: list[str], is_move: IsMove) -> list[_Item]:
+def _items(lines: list[str], is_move: IsMove, name: str) -> list[_Item]:
     items: list[_Item] = []
     for above, line, below in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
         if not line:
             continue
-        found = _line_items(line, is_move)
+        found = _line_items(_unsigned(line, name), is_move)
+        if any(item.kind in ("move", "pick") for item in items):
+            if _is_signature(line, name, is_move):
+                found = [_Item("sign-off", "", line)]
+            elif found[0].kind == "near" and _is_a_remark(line, is_move, apart=not above):
+                found = [_Item("prose", "", line)]
         last = items[-1] if above else None
         if last and last.kind == "say" and _wraps(above, line):
             if found[0].kind not in ("move", "pick", "command", "say"):
@@ -89,12 +94,37 @@ def _items(lines: list[str], is_move: IsMove) -> list[_Item]:
                 continue
             if above[-1].isalnum():
                 raise _unclear(line)
-        in_sentence = last and last.kind in ("prose", "near") and _runs_on(above, line)
+        in_sentence = last and _is_a_sentence(last) and _runs_on(above, line)
         continued = found[-1].kind != "say" and below[:1].islower() and words.GOES_ON.match(fold(below))
         if (in_sentence or continued) and found[0].kind in ("move", "pick", "command", "yes", "say"):
             found = [_Item("near" if found[0].kind in ("move", "pick") else "prose", "", line)]
         items += found
     return items
+
+
+def _unsigned(line: str, name: str) -> str:
+    """“1, thanks Ann” and “1 - Ann”, without the name."""
+    if not name or not line[0].isdigit():
+        return line
+    return re.sub(rf"(?: [-–—])? (?:{re.escape(name)}|{re.escape(name.split()[0])})[.!]?$", "", line)
+
+
+def _is_signature(line: str, name: str, is_move: IsMove) -> bool:
+    signed = line.strip("-–—~/ .")
+    if not name or not signed.istitle() or (" " in signed and is_move(signed)):
+        return False
+    return len(signed.split()) <= 3 and fold(signed).split()[0] == fold(name).partition(" ")[0]
+
+
+def _is_a_remark(line: str, is_move: IsMove, *, apart: bool) -> bool:
+    """Below the move, a sentence whose first word alone is a move's: “Explore the world!”"""
+    folded = fold(line)
+    sentence = line[0].isupper() and (line.endswith("!") or (apart and line.count(" ") > 1))
+    return sentence and not words.AMENDS.search(folded) and _opening_move(folded, is_move) == 1
+
+
+def _is_a_sentence(item: _Item) -> bool:
+    return item.kind in ("prose", "near") or (item.kind == "greeting" and item.line.count(" ") > 1)
 
 
 def _wraps(above: str, line: str) -> bool:
@@ -104,11 +134,16 @@ def _wraps(above: str, line: str) -> bool:
 
 def _runs_on(above: str, line: str) -> bool:
     unfinished = above[-1].isalnum() or above[-1] == ","
-    return bool(words.OPEN_END.search(fold(above).replace("’", "'"))) or (unfinished and _wraps(above, line))
+    folded = fold(above).replace("’", "'")
+    if words.OPEN_END.search(folded) or words.SHOWS.match(folded):
+        return True
+    return unfinished and _wraps(above, line)
 
 
 def _line_items(line: str, is_move: IsMove) -> list[_Item]:
-    items, pieces = [], line.split(";")
+    # As the mail prints a suggested turn.
+    bracketed = re.fullmatch(r"\(([^()]*)\)", line)
+    items, pieces = [], (bracketed[1] if bracketed else line).split(";")
     for index, piece in enumerate(pieces):
         first, *said = re.split(r": ?| (?:: )?", ";".join(pieces[index:]).strip(), maxsplit=1)
         if any(said) and words.SAY.fullmatch(fold(first)):
@@ -134,6 +169,8 @@ def _phrase(typed: str, is_move: IsMove) -> tuple[Kind, str]:
         return "command", command
     if words.YES.fullmatch(bare):
         return "yes", bare
+    if words.PICK_OR_MOVE.fullmatch(bare):
+        return "near", ""
     if is_move(typed):
         return "move", typed
     if polite != folded and is_move(polite):
@@ -143,14 +180,22 @@ def _phrase(typed: str, is_move: IsMove) -> tuple[Kind, str]:
         return "sign-off", ""
     if brief and words.GREETING.fullmatch(folded):
         return "greeting", ""
-    hesitant = words.PICK.fullmatch(bare.strip("¿? ")) or words.SEVERAL_PICKS.fullmatch(bare)
-    return "near" if hesitant or _opening_move(bare, is_move) else "prose", ""
+    added = _without_also(bare)
+    if words.PICK.fullmatch(added.strip("¿? ")) or words.SEVERAL_PICKS.fullmatch(added):
+        return "near", ""
+    if _opening_move(bare, is_move) > bool(words.WISH.fullmatch(folded)):
+        return "near", ""
+    return "greeting" if brief and words.APOLOGY.fullmatch(folded) else "prose", ""
+
+
+def _without_also(text: str) -> str:
+    also = words.ALSO.match(text)
+    return text[also.end() if also else 0 :]
 
 
 def _opening_move(text: str, is_move: IsMove) -> int:
     """How many of the first words would be a move by themselves."""
-    also = words.ALSO.match(text)
-    start = [word.strip("¿?,:") for word in text[also.end() if also else 0 :].split()[:3]]
+    start = [word.strip("¿?,:") for word in _without_also(text).split()[:3]]
     return next((count for count in range(len(start), 0, -1) if is_move(" ".join(start[:count]))), 0)
 
 
@@ -160,7 +205,10 @@ def _meant(items: list[_Item]) -> list[_Item]:
     at_top, signed = True, False
     for item in items:
         short = item.kind in ("pick", "command", "yes") or (item.kind == "move" and " " not in item.value)
-        if signed and (short or item.kind in ("near", "say")):
+        thanked = item.kind == "pick" and _only_thanks(meant)
+        # A motto in a signature starts with a capital: "Say no to plastic".
+        motto = item.kind == "say" and not item.line[0].islower()
+        if signed and not thanked and (short or motto or item.kind == "near"):
             continue
         if short and not at_top and not (item.kind == meant[-1].kind == "move"):
             item = item._replace(kind="near" if item.kind in ("pick", "move") else "prose")
@@ -174,13 +222,18 @@ def _meant(items: list[_Item]) -> list[_Item]:
     return meant
 
 
+def _only_thanks(items: list[_Item]) -> bool:
+    """Nobody signs with a number, so right below an opening “Thanks,” it is meant."""
+    said = [item for item in items if item.kind != "greeting"]
+    return len(said) == 1 and bool(words.THANKS.fullmatch(fold(said[0].line)))
+
+
 def _is_an_opening(line: str) -> bool:
     """Such as "Hej,", "Sorry for the wait." or "My move:", but not "Phone:" or "Tel."."""
     if line.endswith(":"):
         return bool(words.ANNOUNCES.search(fold(line)))
-    return (
-        line[-1] == "!" or (line[-1] == "," and " " not in line) or (line[-1] == "." and line.count(" ") > 1)
-    )
+    spaces = line.count(" ")
+    return line[-1] == "!" or (line[-1] == "," and spaces < 2) or (line[-1] == "." and spaces > 1)
 
 
 def _require_one_meaning(items: list[_Item], plays: list[int], is_move: IsMove) -> None:

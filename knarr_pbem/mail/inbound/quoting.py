@@ -1,6 +1,7 @@
 """The lines that the sender wrote: no quote, quote header or marked signature."""
 
 import re
+from itertools import takewhile
 
 from knarr_pbem.addresses import one_line
 
@@ -42,7 +43,7 @@ def own_lines(body: list[str], our_url: str) -> list[str]:
         if not line:
             _gap(own)
         elif _ends_quote_header(line, own) or _BANNER.fullmatch(line[:200]):
-            _drop_header_start(own)
+            _drop_header_start(own, line)
             if not _next_text(lines, index).startswith(_MARKS):
                 break
         elif line.startswith(_MARKS):
@@ -50,8 +51,11 @@ def own_lines(body: list[str], our_url: str) -> list[str]:
             _gap(own)
         elif _is_spilled_quote(lines, index):
             continue
-        elif _starts_unmarked_quote(lines, index) or f"{our_url}/s/" in line:
+        elif _starts_unmarked_quote(lines, index):
             break
+        elif f"{our_url}/s/" in line:
+            # Above its link, an answer of ours may list moves to choose from.
+            return list(takewhile(lambda typed: not typed.startswith("•"), own))
         elif _SIGNATURE.fullmatch(line):
             in_signature = True
         elif not in_signature:
@@ -88,8 +92,9 @@ def _is_header_piece(line: str) -> bool:
     return bool(_DATE.search(line) and (_ADDRESS.search(line) or _WROTE.search(line) or line.endswith("<")))
 
 
-def _drop_header_start(own: list[str]) -> None:
-    if own and _is_header_piece(own[-1]):
+def _drop_header_start(own: list[str], end: str) -> None:
+    # Every header has a date, so an end without one was wrapped.
+    if own and (_is_header_piece(own[-1]) or (_DATE.search(own[-1]) and not _DATE.search(end))):
         own.pop()
 
 

@@ -1,6 +1,7 @@
 """One message, from its bytes to its committed effect."""
 
 import logging
+from dataclasses import replace
 
 from knarr_pbem.i18n import language
 from knarr_pbem.mail.inbound import automatic, bounces, origins, replies
@@ -29,8 +30,9 @@ def _receive(service: Service, raw: bytes) -> Handled:
         try:
             reply = Reply(message, notice, found.replied_to)
             with reading(service, reply.claim.game_id) as table:
-                player = table.people[access.seat_of(table, reply.claim, lasting=True).number]
-                guide = table.rules.guide
+                seat = access.seat_of(table, reply.claim, lasting=True)
+                player, guide = table.people[seat.number], table.rules.guide
+                reply = replace(reply, name=seat.name)
             break
         except (DeadLink, NotFound):
             continue

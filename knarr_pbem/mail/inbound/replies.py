@@ -52,6 +52,7 @@ class Reply:
     message: Incoming
     notice: Notice  # the mail that it answers
     others: list[Notice]  # those that its further proofs name
+    name: str = ""  # the player's, with which they may sign
 
     @property
     def claim(self) -> SeatPass:
@@ -103,7 +104,7 @@ def _read(reply: Reply, guide: Guide[Any], our_url: str) -> Request:
     if any(_subject_of(other) != _subject_of(reply.notice) for other in reply.others):
         raise Refused(_("Your reply answers two different mails at once. Reply to this one instead."))
     for body in bodies.versions(reply.message.root):
-        request = meaning.read(quoting.own_lines(body, our_url), guide.is_move)
+        request = meaning.read(quoting.own_lines(body, our_url), guide.is_move, reply.name)
         if request.plays or request.commands or request.chat or (request.agrees and _confirms(reply.notice)):
             return request
     raise Refused(answers.no_move())

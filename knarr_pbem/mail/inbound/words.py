@@ -22,23 +22,41 @@ COMMANDS = {
 YES = re.compile(_any("yes, confirm, si, confirmo, confirmar, ano, potvrzuji, confermo, conferma"))
 SAY = re.compile(_any("say, decir, digo, rekni, rict, rici, rikam, dire, dico"))
 
-_OPTION = _any("option, number, suggestion, opcion, numero, sugerencia, moznost, cislo, navrh, opzione")
-PICK = re.compile(rf"(?:{_OPTION} ?|[#(\[])?([0-9]{{1,2}})[\u20e3)\]]?")
+_OPTION = _any(
+    "option, number, suggestion, choice, opcion, numero, sugerencia, moznost, cislo, navrh, opzione"
+)
+PICK = re.compile(
+    rf"(?:(?:la|el|il) |l')?(?:{_OPTION} ?|(?:no|nr|n|c)[.°] ?|# ?|[(\[])?([0-9]{{1,2}})[\u20e3)\]]?,?"
+)
+# A suggestion's number to some, and in some games a move.
+PICK_OR_MOVE = re.compile(
+    _any("play, take, pick, use, move, go with, go for, juega, toma, zahraj, vezmi, vyber, gioca, prendi")
+    + " [1-3]"
+)
 SEVERAL_PICKS = re.compile(rf"[0-9] ?(?:[,/&+-]|{_any('or, and, o, y, nebo, a, e, oppure')})? ?[0-9]")
 
 _HELLO = _any(
     "hi, hello, hey, dear, good morning, good afternoon, good evening, morning, ok, okay, hola, buenas, "
     "buenos dias, buenas tardes, buenas noches, ahoj, cau, nazdar, zdravim, dobry den, dobry vecer, "
-    "dobre rano, ciao, salve, buongiorno, buonasera"
+    "dobre rano, ciao, salve, buongiorno, buonasera, hiya, yo, evening, afternoon, greetings, hmm, "
+    "merry christmas, happy new year, querido, querida, queridos, estimado, estimada, estimados, "
+    "dobre odpoledne, buon giorno, buona sera, caro, cara, cari"
 )
+_SORRY = (
+    "sorry, apologies, perdon, perdona, perdonad, disculpa, disculpad, lo siento, pardon, promin, prominte, "
+    "omlouvam se, scusa, scusate"
+)
+_HERE = "here goes, here you go, here is my move, here's my move, aqui va, tady to je, ecco"
 _THANKS = "thanks, thank you, many thanks, thx, cheers, gracias, muchas gracias, diky, dik, dekuji, grazie"
+THANKS = re.compile(_any(_THANKS) + r"(?: \w+)?,?")
 _PLEASE = "please, pls, por favor, prosim, per favore, per piacere"
-GREETING = re.compile(rf"{_HELLO}(?:,? [^\s\d]+){{0,3}}[\W_]*")
+GREETING = re.compile(rf"¡?(?:{_HELLO}(?:,? [^\s\d]+){{0,3}}|{_any(_HERE)})[\W_]*")
+APOLOGY = re.compile(rf"{_any(_SORRY)}[^\d?:]*")
 ANNOUNCES = re.compile(
     r"\b"
     + _any(
         "move, turn, choice, choose, pick, play, jugada, turno, elijo, juego, tah, volba, volim, hraju, "
-        "mossa, scelta, scelgo, gioco"
+        "mossa, scelta, scelgo, gioco, moves"
     )
 )
 SIGN_OFF = re.compile(
@@ -49,24 +67,60 @@ SIGN_OFF = re.compile(
     )
     + r"(?:,? [^\s\d]+){0,2}[\W_]*"
 )
-SENT_FROM = re.compile(
-    r"\W*"
-    + _any("sent from, sent with, sent via, get outlook, enviado desde, odeslano z, inviato da, inviato dal")
+_SENT_FROM = _any(
+    "sent from, sent with, sent via, get outlook, enviado desde, odeslano z, inviato da, inviato dal"
+)
+SENT_FROM = re.compile(rf"\W*{_SENT_FROM}")
+# What follows a move's verb in a good wish, and never in a move: "Play well!"
+WISH = re.compile(
+    r"¡?\w+ "
+    + _any(
+        "well, nice, nicely, fair, safe, safely, wisely, hard, care, smiling, calm, up, out, on, you, me, "
+        "bien, limpio, dobre, opatrne, bene"
+    )
+    + r"(?:,? [^\s\d]+)?[\W_]*"
 )
 # Courtesy around a move, which leaves its meaning alone.
 _THEN = "then, and then, luego, y luego, pak, a pak, potom, poi, e poi"
-LEAD_IN = re.compile(rf"(?:{_HELLO}[,!.:]+ ?|{_any(f'{_PLEASE}, {_THEN}')},? )+")
-TAIL = re.compile(rf"[,.!]? {_any(f'{_PLEASE}, {_THANKS}')}[.!]*$")
+_ALL = _any("all, everyone, there, a todos, vsichni, a tutti")
+_MY_MOVE = _any("my move, my moves, my choice, mi jugada, muj tah, la mia mossa")
+LEAD_IN = re.compile(
+    rf"(?:{_HELLO}(?: {_ALL})?[,!.:]+ ?|{_any(f'{_PLEASE}, {_THEN}')},? |{_MY_MOVE}: ?|[-•] (?=\w+ ))+"
+)
+_SMILE = r" ?(?::-?[)d]|[😀-😊🙂👍][🏻-🏿]?)"
+TAIL = re.compile(
+    rf"(?:[,.!]? {_any(f'{_PLEASE}, {_THANKS}')}[,.!]{{0,5}}|{_SMILE}| {_SENT_FROM}[a-z ]{{1,30}}){{1,3}}$"
+)
 
 # A line that starts so takes back, or hedges, the move above it.
 SECOND_THOUGHT = re.compile(
-    r"(?:p\.?s\W+)?(?:(?:no|ne|wait)(?:[,.!]|$)|"
+    r"(?:p\.?s\W+)?(?:(?:no|ne|wait)(?:[,.!]|$)|(?:no|ne|hmm) [1-3]\b|"
     + _any(
         "or, no wait, wait no, actually, oops, scratch that, ignore that, never mind, cancel, undo, i mean, "
         "i meant, instead, make that, on second thought, on second thoughts, just kidding, unless, only if, "
         "o, mejor, espera, en realidad, nebo, anebo, vlastne, pockej, radsi, radeji, oppure, anzi, aspetta"
     )
-    + "(?!'))"
+    + r"(?!'| suerte|(?<=\bo)\.)|.*\b"
+    + _any(
+        "i meant, correction, change that, ignore this, ignore that, ignore my, disregard, changed my mind, "
+        "quise decir, queria decir, correccion, oprava, volevo dire, intendevo, correzione"
+    )
+    + r"|.*\b(?:[0-9] i mean|[0-9] instead))"
+)
+# A line that asks about the move below it, or disowns it.
+SHOWS = re.compile(
+    r"(?:¿|"
+    + _any("what, why, how, is, was, can, could, should, would, proc, co, jak, muzu, perche, cosa, posso")
+    + r").*(?::|\b(?:this|esto|tohle|toto|questo)(?: move| legal| ok| mean)?\?)$|.*\b"
+    + _any("do not play, don't play, no juegues, nehraj, nehrajte, non giocare")
+)
+# A line with such a word may be about the move, however it is written.
+AMENDS = re.compile(
+    r"[0-9?]|\b"
+    + _any(
+        "instead, too, also, first, all, everything, if, todo, tambien, vse, vsechno, taky, tutto, anche, "
+        "invece"
+    )
 )
 # Words that join a line to the one beside it, as one sentence.
 OPEN_END = re.compile(
@@ -79,4 +133,8 @@ OPEN_END = re.compile(
     + ":?$"
 )
 GOES_ON = re.compile(_any("is, was, would, seems, looks, if, es, era, seria, si, je, by, pokud, sarebbe, se"))
-ALSO = re.compile(_any("and, also, plus, y, tambien, a, taky, e, anche") + ",? ")
+ALSO = re.compile(
+    "(?:"
+    + _any(f"and, also, plus, y, tambien, a, taky, e, anche, but, wait, not, rather, better, {_SORRY}")
+    + "[,.!:]? )+"
+)
