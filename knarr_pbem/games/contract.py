@@ -206,6 +206,10 @@ class Game(ABC):
             raise OptionError(_("%(title)s has no options.", title=self.title))
         return {}
 
+    def chosen(self, options: Options) -> Sequence[tuple[str, str]]:
+        """Each option's label and its value in words, for those who are invited."""
+        return ()
+
     def blurb(self) -> str:
         """A sentence or two, shown wherever the game is chosen."""
         return ""

@@ -36,6 +36,13 @@ def test_the_game_starts_by_itself_when_the_last_player_accepts(site):
     assert not site.rows("lobby") and not site.rows("guest")
 
 
+def test_the_invited_see_the_chosen_options_before_they_accept(site):
+    site.host(BO, **{"knarr.ship": "advanced", "knarr.artifact": "mead-cup+random"})
+    shown = words(site.get(site.link(BO, "lobby")))
+    assert "Ship: Advanced" in shown
+    assert "Artifact: Mead Cup + A random artifact" in shown
+
+
 def test_a_host_with_only_bots_goes_from_confirming_to_the_seat(site):
     site.propose("normal")
     assert site.press(site.link(ANN, "lobby"), "Confirm the table").request.path.startswith("/s/")

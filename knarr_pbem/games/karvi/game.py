@@ -36,6 +36,10 @@ class Karvi(Game):
             raise OptionError(_("Give only one component set."))
         return {"components": setfile.load(texts[0]) if texts else json.loads(_practice())}
 
+    def chosen(self, options: Options) -> Sequence[tuple[str, str]]:
+        components = self.rules(options, self.revision).components
+        return () if components.practice else ((_("Component set"), components.name),)
+
     def rules(self, options: Options, revision: int) -> KarviRules:
         if revision != self.revision:
             raise OptionError(_("This release does not know revision %(number)s of Karvi.", number=revision))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from knarr_pbem.games.contract import Game, Option, OptionError, Options
 from knarr_pbem.games.knarr.components import PLAYERS
-from knarr_pbem.games.knarr.options import check, configure, describe
+from knarr_pbem.games.knarr.options import check, chosen, configure, describe
 from knarr_pbem.games.knarr.rules import KnarrRules
 from knarr_pbem.i18n import _
 
@@ -31,6 +31,9 @@ class Knarr(Game):
 
     def configure(self, given: Mapping[str, Sequence[str]]) -> Options:
         return configure(given)
+
+    def chosen(self, options: Options) -> Sequence[tuple[str, str]]:
+        return chosen(options)
 
     def blurb(self) -> str:
         return _("Recruit vikings, explore new lands and trade your way to 40 points. Quick to learn.")

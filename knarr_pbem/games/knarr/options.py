@@ -55,6 +55,11 @@ def configure(given: Mapping[str, Sequence[str]]) -> Options:
     return options
 
 
+def chosen(options: Options) -> list[tuple[str, str]]:
+    ship, artifact = describe()
+    return [(ship.label, words.ship(options["ship"])), (artifact.label, _label(options["artifacts"]))]
+
+
 def check(options: object) -> None:
     if not isinstance(options, dict) or options.keys() != {"ship", "artifacts"}:
         raise OptionError(_("Knarr's options are a ship and a list of artifacts."))

@@ -1,5 +1,6 @@
 """A lobby as one viewer may see it. Pages are made from this, never from a `Lobby`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -27,6 +28,7 @@ class GuestFacts:
 class Glimpse:
     name: str
     game: Game
+    options: Sequence[tuple[str, str]]
     pace: Pace
     status: str
     until: datetime
@@ -82,6 +84,7 @@ def glimpse(links: Links, lobby: Lobby, viewer: Guest | None) -> Glimpse:
     return Glimpse(
         name=row.name,
         game=game,
+        options=game.chosen(row.options),
         pace=Pace(**row.pace),
         status="late" if row.status == "open" and not lobby.is_open else row.status,
         until=row.due_at,
