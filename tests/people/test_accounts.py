@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+import pytest
 from click.testing import CliRunner
 
 from knarr_pbem.cli import main
@@ -8,7 +9,7 @@ from knarr_pbem.mail.inbound.receiving import receive
 from knarr_pbem.play import tokens
 from knarr_pbem.play.pace import HOUR, Pace
 from knarr_pbem.play.people import moving
-from knarr_pbem.play.table import writing
+from knarr_pbem.play.table import Table, writing
 from tests.people.site import ANN, BO, CY, DI, at_once, id_of
 from tests.support import pages, tables
 from tests.support.pages import soup, words
@@ -199,3 +200,19 @@ def test_the_operator_can_change_and_unblock_an_address(site):
     assert run("unblock", NEW) == (0, f"{NEW} gets mail again.")
     assert run("unblock", NEW) == (1, f"Error: {NEW} is not blocked")
     assert tables.see(site.service, first).seats[0].mail_trouble is None
+
+
+def test_a_confirmation_that_a_newer_request_overtakes_is_told_so(site, monkeypatch):
+    if site.service.db.is_sqlite:
+        pytest.skip("SQLite has one writer, so nothing can overtake")
+    game = tables.start(site.service)
+    link, load = ask_to_move_seat(site, game, NEW), Table.load
+
+    def overtaken(*args, **options):
+        monkeypatch.undo()
+        ask_to_move_seat(site, game, DI)
+        return load(*args, **options)
+
+    monkeypatch.setattr(Table, "load", overtaken)
+    assert site.post(link).status_code == 410
+    assert addresses(site, game) == [ANN, BO]

@@ -71,6 +71,9 @@ def confirm(service: Service, change_id: str) -> str:
             return accounts.account_url(service.links, new)
         table = Table.load(tx, change.owner, lock=True)
         seat = table.seats[change.seat]
+        # A seat's requests take only the game's lock, so a newer one may have come while we waited for it.
+        tx.expunge(change)
+        change, new = _find(tx, change_id)
         if seat.epoch != change.epoch:
             raise Void
         if not change.done:
