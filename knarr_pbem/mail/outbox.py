@@ -22,6 +22,7 @@ from knarr_pbem.store import service as service_store
 from knarr_pbem.store.database import StoreUnavailable, Tx
 from knarr_pbem.store.tables.games import SeatRow
 from knarr_pbem.store.tables.mail import LocalMail, Notice
+from knarr_pbem.store.upkeep import is_the_database_failing
 
 log = logging.getLogger(__name__)
 
@@ -180,7 +181,9 @@ def _tell_table(tx: Tx, notice: Notice, tell: Callable[[Table, SeatRow], None]) 
             if table.playing and seat.epoch == notice.epoch:
                 tell(table, seat)
                 table.schedule()
-    except (ValueError, TypeError, LookupError):
+    except Exception as error:
+        if is_the_database_failing(error):
+            raise
         log.exception("game %s is damaged; `knarr-pbem audit` says more", notice.game_id)
 
 

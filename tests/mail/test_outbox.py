@@ -7,7 +7,7 @@ from sqlalchemy import event
 
 from knarr_pbem import addresses
 from knarr_pbem.mail import dispatch, smtp
-from knarr_pbem.play import access, notices, timing
+from knarr_pbem.play import access, delivery, notices, timing
 from knarr_pbem.play.pace import DAY, HOUR
 from knarr_pbem.play.people import blocking, moving
 from knarr_pbem.play.service import now
@@ -383,3 +383,17 @@ def test_no_query_of_a_sweep_scans_the_notices(make_office):
         }
     assert any("ix_notice_channel_next_at_id (channel=? AND next_at<?)" in plan for plan in plans)
     assert not [plan for plan in plans if "SCAN notice" in plan or "TEMP B-TREE" in plan or "status" in plan]
+
+
+def test_a_game_whose_rows_are_wrong_holds_up_no_other_mail(office, server, monkeypatch):
+    damaged, sent = start(office.service), delivery.sent
+    start(office.service, (CY, DI))
+
+    def break_in_one_game(table, seat, spell):
+        if table.id == damaged:
+            raise AttributeError("damaged")
+        sent(table, seat, spell)
+
+    monkeypatch.setattr(delivery, "sent", break_in_one_game)
+    office.flush()
+    assert headlines(server, A) == headlines(server, "cy@example.com") == BOTH
