@@ -150,7 +150,8 @@ class Config(BaseModel):
 
     @property
     def database(self) -> str:
-        return self.database_url or f"sqlite:///{self.data_dir.resolve() / 'knarr-pbem.sqlite3'}"
+        path = str(self.data_dir.resolve() / "knarr-pbem.sqlite3").replace("%", "%25").replace("?", "%3F")
+        return self.database_url or f"sqlite:///{path}"
 
     def check_servable(self) -> None:
         """The local mailbox shows every seat's link, so it must not be reachable from elsewhere."""
@@ -169,7 +170,7 @@ class Config(BaseModel):
 
 def load(environ: Mapping[str, str] = os.environ, **overrides: object) -> Config:
     named = environ.get("KNARR_CONFIG", "").strip()
-    path = Path(named or "config.toml").expanduser()
+    path = _expanded(named or "config.toml", "KNARR_CONFIG")
     values = _read(path) if named or path.exists() else {}
     origins = dict.fromkeys(values, str(path))
     for key in Config.model_fields:
@@ -180,11 +181,20 @@ def load(environ: Mapping[str, str] = os.environ, **overrides: object) -> Config
         if isinstance(name := values.get(key), str) and name.strip():
             # A service is started from anywhere, so the file's paths are relative to the file.
             folder = path.parent if origins[key] == str(path) else Path()
-            values[key] = folder / Path(name.strip()).expanduser()
+            values[key] = folder / _expanded(name.strip(), f"{key} (in {origins[key]})")
     try:
         return Config(**values | overrides)
     except ValidationError as error:
         raise ConfigError("\n".join(_explain(fault, origins) for fault in error.errors())) from None
+
+
+def _expanded(name: str, key: str) -> Path:
+    if re.search(r"[\x00-\x1f]", name):
+        raise ConfigError(f"{key}: the path has a control character; in TOML, write a backslash twice")
+    try:
+        return Path(name).expanduser()
+    except RuntimeError:
+        raise ConfigError(f"{key}: there is no home folder for {Path(name).parts[0]}") from None
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -40,6 +40,8 @@ def serve(port: int | None) -> None:
         )
     except (OSError, ValueError) as error:
         raise click.ClickException(f"cannot listen on {config.listen} port {config.port}: {error}") from error
+    # The time since the last stop must be on record before any move is charged for it.
+    credits.beat(service)
     # A search and a request share the interpreter. A request must not wait 5 ms for it after each query.
     sys.setswitchinterval(0.0005)
     signal.signal(signal.SIGTERM, _exit)
@@ -67,8 +69,6 @@ def _open(**overrides: object) -> Service:
     service = open_service(**overrides)
     service.config.check_servable()
     logs.configure(service.config.log_level)
-    # The time since the last stop must be on record before any move is charged for it.
-    credits.beat(service)
     return service
 
 

@@ -23,8 +23,11 @@ _game = click.argument("game", metavar="ID", type=game_id)
 def show(game: str, as_json: bool) -> None:
     """Print a game's public table."""
     service = open_service()
-    with reading(service, game) as table:
-        seen = sight(table, None)
+    try:
+        with reading(service, game) as table:
+            seen = sight(table, None)
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise click.ClickException(f"This game is damaged: see `knarr-pbem audit {game}`.") from error
     if as_json:
         click.echo(json.dumps(_facts(seen), indent=2))
         return

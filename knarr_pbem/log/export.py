@@ -21,6 +21,8 @@ class BadLog(ValueError):
     """The log does not hold. `seq` is the first wrong entry, or None for the file or its header."""
 
     def __init__(self, seq: int | None, cause: str) -> None:
+        # The cause may quote a stranger's file, which must not drive the reader's terminal.
+        cause = "".join(c for c in cause if c.isprintable() or c in "\n\u00a0")
         super().__init__(cause if seq is None else _("Entry %(seq)d: %(cause)s", seq=seq, cause=cause))
         self.seq = seq
 

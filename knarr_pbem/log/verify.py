@@ -56,7 +56,7 @@ def _verify(header: dict[str, Any] | None, lines: list[Entry | None], seed: byte
         rules = rules_of(log[0])
     except OptionError as error:
         raise BadLog(0, str(error)) from error
-    revealed = _revealed_seed(lines[-1], log[0])
+    revealed = _revealed_seed(lines, log[0])
     if seed is not None and entries.commitment(seed) != log[0]["commitment"]:
         raise BadLog(0, _("The seed does not match the commitment in entry 0."))
     seed = seed or revealed
@@ -114,11 +114,11 @@ def _order_flaw(entry: Entry, log: list[Entry], last_turn: int) -> str | None:
     return None
 
 
-def _revealed_seed(last: Entry | None, start: Entry) -> bytes | None:
-    if last is None or shapes.flaw(last) or "seed" not in last:
-        return None
-    seed = bytes.fromhex(last["seed"])
-    return seed if entries.commitment(seed) == start["commitment"] else None
+def _revealed_seed(lines: list[Entry | None], start: Entry) -> bytes | None:
+    """Wherever it stands, so that a fault at the end does not hide an earlier one."""
+    endings = (line for line in reversed(lines) if line and "seed" in line and not shapes.flaw(line))
+    seeds = (bytes.fromhex(ending["seed"]) for ending in endings)
+    return next((seed for seed in seeds if entries.commitment(seed) == start["commitment"]), None)
 
 
 def _replay(rules: AnyRules, log: list[Entry], seed: bytes) -> None:

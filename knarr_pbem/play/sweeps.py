@@ -61,16 +61,21 @@ def _sweep(service: Service, sweep: store.Sweep, most: int, work: Callable[[str,
         except StoreUnavailable:
             raise
         except Exception as error:
-            log.exception("game %s is set aside; `knarr-pbem audit` says more", game_id)
             with service.db.write() as tx:
-                store.set_aside(tx, game_id, f"{type(error).__name__}: {error}"[:300])
+                if sweep == "wake_at":
+                    log.exception("game %s is set aside; `knarr-pbem audit` says more", game_id)
+                    store.set_aside(tx, game_id, f"{type(error).__name__}: {error}"[:300])
+                else:
+                    # Suggestions and reviews are a comfort, and no reason to stop a game.
+                    log.exception("a search failed in game %s, which does without it", game_id)
+                    store.call_off(tx, sweep, game_id)
     return len(claimed)
 
 
 def _think(service: Service, game_id: str) -> None:
     thinking.prepare(service, game_id, service.config.autopilot_seconds)
     with service.db.write() as tx:
-        Table.load(tx, game_id, lock=True).row.think_at = None
+        store.call_off(tx, "think_at", game_id)
 
 
 def _wake(service: Service, game_id: str, backlog: int) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError
+from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlmodel import Session, SQLModel
 
@@ -35,7 +35,13 @@ class StoreUnavailable(Exception):
 
 class Database:
     def __init__(self, url: str) -> None:
-        address = make_url(url)
+        try:
+            address = make_url(url)
+        except (ArgumentError, ValueError):
+            # The cause would repeat a part of the URL, which may be the password.
+            raise StoreUnavailable(
+                "database_url is not a URL: check its port, and percent-encode the signs @ / ? in a login"
+            ) from None
         self.is_sqlite = address.get_backend_name() == "sqlite"
         self.engine = _sqlite(address) if self.is_sqlite else _postgresql(address)
         # SQLite's own waiting is by sleeping and retrying, which is slow and unfair between threads.

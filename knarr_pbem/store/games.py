@@ -85,6 +85,10 @@ def wake_all(tx: Tx, now: datetime) -> None:
     tx.exec(update(GameRow).where(col(GameRow.id).in_(free)).values(wake_at=now))
 
 
+def call_off(tx: Tx, sweep: Sweep, game_id: str) -> None:
+    tx.exec(update(GameRow).where(col(GameRow.id) == game_id).values({sweep: None}))
+
+
 def set_aside(tx: Tx, game_id: str, cause: str) -> None:
     """Without loading the row, which may be what is broken."""
     values = {"damage": cause, "wake_at": None, "think_at": None, "review_at": None}

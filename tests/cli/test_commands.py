@@ -1,10 +1,12 @@
 import json
+import socket
 
 import pytest
 from click.testing import CliRunner
 
 from knarr_pbem.cli import COMMANDS, main
-from tests.support import tables
+from knarr_pbem.store import service as store
+from tests.support import damage, tables
 from tests.support.forging import rehashed, split
 
 
@@ -113,3 +115,33 @@ def test_the_operators_commands_are_logged(run, service):
 def test_help_lists_every_command(run):
     listed = run("--help").stdout
     assert all(f"\n  {name} " in listed for name in [*COMMANDS, "referee"])
+
+
+@pytest.mark.parametrize("folder", ["what?", "100%25", "a#b"])
+def test_the_database_is_in_the_data_folder_whatever_its_name(run, tmp_path, folder):
+    assert run("new", "bot", "bot", KNARR_DATABASE_URL="", KNARR_DATA_DIR=folder).exit_code == 0
+    assert (tmp_path / folder / "knarr-pbem.sqlite3").exists()
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [("database_url", "postgresql://ann:hunter2@127.0.0.1:port/db"), ("data_dir", "~no-such-user/data")],
+)
+def test_a_setting_that_cannot_be_resolved_is_named(run, key, value):
+    done = run("show", "nothing", **{f"KNARR_{key.upper()}": value})
+    assert (done.exit_code, key in done.stderr, "hunter2" in done.stderr) == (1, True, False)
+
+
+def test_a_server_that_cannot_listen_does_not_hide_the_outage(run, service, monkeypatch):
+    monkeypatch.setattr("knarr_pbem.ops.logs.configure", lambda level: None)
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "cannot listen" in run("serve", "--port", str(taken.getsockname()[1])).stderr
+    with service.db.read() as tx:
+        assert store.pulse(tx) is None
+
+
+def test_show_points_to_the_audit_if_a_table_is_too_damaged_to_draw(run, service):
+    game_id = tables.start(service)
+    damage.sql(service, "UPDATE game SET state = '{}'")
+    done = run("show", game_id)
+    assert (done.exit_code, "knarr-pbem audit" in done.stderr) == (1, True)

@@ -225,3 +225,15 @@ def test_the_shuffle_is_the_documented_one():
         other = int.from_bytes(stream[4 * step : 4 * step + 4], "big") % (last + 1)
         cards[last], cards[other] = cards[other], cards[last]
     assert Shuffler(seed, "deck").shuffled(range(20)) == cards
+
+
+def test_an_illegal_move_is_named_before_a_stray_line_after_the_end(finished):
+    header, log = split(finished)
+    log[3]["moves"] = ["trade 3"]
+    assert fault(rehashed(header, log) + b"Sent from my phone\n")[0] == 3
+
+
+def test_a_verdict_cannot_drive_the_readers_terminal(finished):
+    header, log = split(finished)
+    log[3]["\x1b[2K\rThe log holds"] = 1
+    assert fault(rehashed(header, log))[1].isprintable()

@@ -6,7 +6,7 @@ import pytest
 
 from knarr_pbem.log.verify import verify
 from knarr_pbem.ops import audit, repair
-from knarr_pbem.play import decisions, delivery, endings, orders, presence, sweeps, timing
+from knarr_pbem.play import decisions, delivery, endings, orders, presence, sweeps, thinking, timing
 from knarr_pbem.play.errors import Refused, SetAside
 from knarr_pbem.play.pace import DAY, HOUR, Pace
 from knarr_pbem.play.table import reading, writing
@@ -182,3 +182,16 @@ def test_nothing_is_chained_to_the_wrong_head_of_a_game_that_is_set_aside(servic
     with writing(service, game_id) as table:
         endings.cancel(table)
     assert verify(export(service, game_id)).status == "cancelled"
+
+
+def test_a_failed_search_for_suggestions_does_not_set_a_good_game_aside(service, time, monkeypatch):
+    def fail(*_arguments):
+        raise MemoryError
+
+    game_id = start(service)
+    monkeypatch.setattr(thinking, "prepare", fail)
+    time.passes(minutes=1)
+    assert sweeps.suggestions(service) == 1
+    time.passes(minutes=1)
+    assert sweeps.suggestions(service) == 0
+    assert submit(service, game_id, 0).entry["via"] == "form"
