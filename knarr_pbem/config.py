@@ -204,7 +204,9 @@ def _read(path: Path) -> dict[str, Any]:
         if len(data) > MAX_BYTES:
             raise ConfigError(f"{path}: a config file can be at most {MAX_BYTES // 1024} kB")
         text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-        found = tomllib.loads(re.sub(r"\r+\n?", "\n", text))
+        text = re.sub(r"\r+\n?", "\n", text)
+        # A line pasted from a web page may have no-break spaces around its key.
+        found = tomllib.loads(re.sub(r"(?m)^[^\"'\n]+", lambda bare: bare[0].replace("\u00a0", " "), text))
     except OSError as error:
         raise ConfigError(f"{path}: cannot read the config file: {error.strerror}") from None
     except UnicodeDecodeError:

@@ -38,6 +38,10 @@ def test_a_file_saved_on_windows_is_read(load, encoding):
     assert (loaded.language, loaded.url) == ("cs", "https://example.com/k")
 
 
+def test_no_break_spaces_count_as_spaces_but_not_inside_a_value(load, tmp_path):
+    assert load('\u00a0data_dir\u00a0=\u00a0"a\u00a0b"').data_dir == tmp_path / "a\u00a0b"
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

@@ -24,11 +24,11 @@ PACES = [
     Pace(60, bank=120, away_after=1),
 ]
 ZONES = ["Europe/Prague", "America/New_York", "Australia/Lord_Howe"]
-STEPS = 160
+STEPS = 120
 
 
 class Evening:
-    """One table. Each public method without arguments is something that can happen to it."""
+    """One table, what can happen to it, and what its players have been told."""
 
     def __init__(self, service, time, game, seed):
         self.service, self.time, self.chance = service, time, random.Random(seed)
@@ -66,7 +66,7 @@ class Evening:
     def hurry(self):
         """Play on, so that late and rare positions are reached."""
         with writing(self.service, self.id) as table:
-            for _ in range(25):
+            for _ in range(15):
                 seat = next((seat for seat in table.deciding if not automatic(seat)), None)
                 if seat is None or table.rules.turn(table.state).interrupted:
                     break
@@ -74,12 +74,16 @@ class Evening:
                 self.accepted.append(moves.submit(table, seat, seat.decision, turn, "api").entry["hash"])
 
     def wait(self):
+        if self.chance.random() < 0.7:
+            self.mail()
+            self.check()
         self.time.frozen.tick(self.a_while())
         with self.service.db.write() as tx:
             store.locked_pulse(tx, self.time.now).at = self.time.now
         self.sweep()
 
     def outage(self):
+        self.sweep()
         self.time.passes_in_an_outage(seconds=self.a_while() + 6)
         if self.chance.random() < 0.5:
             # The pages are up before the scheduler is.
@@ -185,9 +189,9 @@ class Evening:
 
 
 HAPPENINGS = {
-    **dict.fromkeys([Evening.move, Evening.wait, Evening.mail, Evening.back], 6),
-    **dict.fromkeys([Evening.hurry, Evening.order, Evening.change_order, Evening.sweep], 3),
-    **dict.fromkeys([Evening.outage, Evening.mail_fault, Evening.new_address, Evening.extend], 1),
+    **dict.fromkeys([Evening.wait, Evening.order, Evening.back], 8),
+    **dict.fromkeys([Evening.move, Evening.hurry, Evening.mail, Evening.change_order], 3),
+    **dict.fromkeys([Evening.outage, Evening.mail_fault, Evening.new_address, Evening.extend], 2),
     **dict.fromkeys([Evening.pause, Evening.resume, Evening.holiday, Evening.resign, Evening.restore], 1),
 }
 
