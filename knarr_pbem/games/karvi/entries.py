@@ -72,7 +72,7 @@ class Entry:
         if value is None:
             return ""
         text = self._text(key, value, limit)
-        if required and isinstance(value, str) and not value.strip():
+        if required and isinstance(value, str) and not fold(value):
             self.note(key, _("It is missing."))
         return text
 

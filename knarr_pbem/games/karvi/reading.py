@@ -115,8 +115,11 @@ class Reader:
             return notation.parse(text, self._places)
         if t is None:
             return notation.parse(_spelt(tokens), self._places)
-        tokens = _for_the_moving_die(t, tokens)
         legal = flow.legal(t)
+        # In someone's own set a place's key may be a filler word, or another place's name.
+        if plain := [move for move in legal if move.lower() == fold(text)]:
+            return plain[0]
+        tokens = _for_the_moving_die(t, tokens)
         try:
             exact = notation.parse(_spelt(tokens), self._places)
         except MalformedMove:

@@ -249,8 +249,9 @@ def _place(entry: Entry, places: list[str], kinds: list[str]) -> c.Place:
     others = [place for place in places if place != key]
     x, y = entry.numbers("at", range(2, 3), 0, 100)
     built_on = any(name in entry.data for name in ("site", "plots", "stones"))
+    before = len(entry.mistakes)
     site = "".join(entry.words("site", ("tower", "post"), 1))
-    if built_on and not entry.data.get("site"):
+    if built_on and not site and len(entry.mistakes) == before:
         entry.note("site", _("It is missing."))
     map_spot = entry.flag("map_spot")
     return c.Place(

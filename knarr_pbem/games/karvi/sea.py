@@ -156,7 +156,9 @@ def _build(t: Table, step: Step, words: list[str]) -> None:
     t.tell("building", building=spot.site, place=step.what)
     t.gain("points", spot.plots[len(builders)], "buildings")
     if spot.stones:
-        t.push(Step("stones", 0, step.what))
+        # A stone's bonus can lead here; that stone is then placed first, since only one can be held.
+        steps = t.state.steps
+        steps.insert(steps.index(Step("place")) if t.me.stone else len(steps), Step("stones", 0, step.what))
     t.trigger(f"after_{spot.site}")
 
 

@@ -76,8 +76,7 @@ class Table:
         """What an effect with `per` and `max` comes to now."""
         if not step.what:
             return step.number
-        total = step.number * self.count(step.what)
-        return min(total, step.value) if step.value else total
+        return min(step.number * self.count(step.what), step.value or vocabulary.MAX_GAIN)
 
     def power(self, word: str) -> Step | None:
         for part in self.me.ship:

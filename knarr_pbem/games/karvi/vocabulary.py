@@ -10,6 +10,7 @@ from knarr_pbem.i18n import _, fold, listing
 DECKS = ("helmet", "beer", "ship")
 MAX_NUMBER = 99
 MAX_PHRASES = 8
+MAX_GAIN = 999  # or `gold per gold` would grow past any number that can be stored
 
 
 class PhraseError(ValueError):
@@ -117,6 +118,8 @@ def action(text: str, words: Mapping[str, Form], goods: Collection[str] = ()) ->
     """Boxes, of which `/` offers one. In a box `,` is left to right and `+` is any order."""
     boxes = []
     for box in _parts(text, "/"):
+        if not box:
+            raise PhraseError(incomplete(text, "2 fur / 1 gold"))
         if "+" in box and "," in box:
             raise PhraseError(_("“%(text)s” mixes “+” and “,”; use one of them.", text=box))
         effects = tuple(_effect(phrase, words, goods) for phrase in _parts(box, "[,+]"))
@@ -139,7 +142,7 @@ def amounts(text: str, words: Collection[str]) -> Amounts:
     total: dict[str, int] = {}
     for phrase in _parts(text, "[,+]"):
         step = _effect(phrase, dict.fromkeys(words, Form(MAX_NUMBER)), ())
-        total[step.word] = total.get(step.word, 0) + step.number
+        total[step.word] = _within(str(total.get(step.word, 0) + step.number), MAX_NUMBER)
     return tuple(total.items())
 
 
@@ -161,7 +164,7 @@ def incomplete(text: str, example: str) -> str:
 
 
 def _parts(text: str, separator: str) -> list[str]:
-    parts = [part.strip() for part in re.split(separator, fold(text))] if text.strip() else []
+    parts = [part.strip() for part in re.split(separator, fold(text))] if fold(text) else []
     if len(parts) > MAX_PHRASES:
         raise PhraseError(_("At most %(limit)d parts are allowed.", limit=MAX_PHRASES))
     return parts
