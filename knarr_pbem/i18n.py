@@ -7,11 +7,11 @@ formatted, so a percent sign is written `%%`. `ngettext` supplies `%(num)d`.
 import gettext
 import io
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache
 from zoneinfo import ZoneInfo
 
 from knarr_pbem.paths import LOCALE
@@ -33,6 +33,12 @@ def language(code: str | None) -> Iterator[None]:
         yield
     finally:
         _current.reset(token)
+
+
+def remembered(wording: Callable[..., str]) -> Callable[..., str]:
+    """Keep the answers, in each language, of a function of nothing but its positional arguments."""
+    in_language = lru_cache(maxsize=1024)(lambda _language, *arguments: wording(*arguments))
+    return lambda *arguments: in_language(_current.get(), *arguments)
 
 
 @cache

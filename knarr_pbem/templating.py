@@ -42,6 +42,7 @@ def environment() -> Environment:
         npgettext=lambda *message: i18n.catalogue().npgettext(*message),
         newstyle=True,
     )
+    made.filters["remembered"] = i18n.remembered
     made.globals.update(
         listing=i18n.listing,
         duration=i18n.duration,

@@ -1,8 +1,7 @@
 """The small pieces of wording that pages, mail, previews and narration share."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, wraps
+from collections.abc import Iterable, Mapping, Sequence
 
 from knarr_pbem.games.knarr import mechanics, words
 from knarr_pbem.games.knarr.components import (
@@ -13,7 +12,7 @@ from knarr_pbem.games.knarr.components import (
     Card,
     Columns,
 )
-from knarr_pbem.i18n import N_, _, current_language, ngettext, pgettext
+from knarr_pbem.i18n import N_, _, ngettext, pgettext, remembered
 
 # Whole phrases, because the colour agrees with the noun in other languages.
 _SLOTS = {
@@ -33,21 +32,16 @@ _POWERS = {
     "weathervane": N_("Complete a line of all five colours: you may explore as a bonus."),
 }
 
-
-def _remembered(wording: Callable[[str], str]) -> Callable[[str], str]:
-    """A page names the same few cards hundreds of times."""
-    in_language = cache(lambda _language, name: wording(name))
-    return wraps(wording)(lambda name: in_language(current_language(), name))
-
-
+# A page names the same few cards and amounts hundreds of times, so those words are remembered.
 artifact = words.artifact
-asset = words.asset
+asset = remembered(words.asset)
 ship = words.ship
-cost = _remembered(words.cost)
-colour = _remembered(words.colour)
-viking = _remembered(words.viking)
+cost = remembered(words.cost)
+colour = remembered(words.colour)
+viking = remembered(words.viking)
 
 
+@remembered
 def slot(colour: str) -> str:
     return _(_SLOTS[colour])
 
@@ -56,6 +50,7 @@ def power(artifact: str) -> str:
     return _(_POWERS[artifact])
 
 
+@remembered
 def amount(asset: str, count: int) -> str:
     if asset == "vp":
         return ngettext("%(num)d point", "%(num)d points", count)
@@ -102,11 +97,12 @@ def printed(name: str) -> tuple[str, str, str]:
     )
 
 
-@_remembered
+@remembered
 def destination(name: str) -> str:
     return ". ".join(printed(name)) + "."
 
 
+@remembered
 def reputation(steps: int) -> str:
     return _("Reputation %(steps)d, income %(income)s", steps=steps, income=amount("vp", INCOME[steps]))
 
