@@ -59,10 +59,10 @@ def _sent_host() -> str | None:
 @blueprint.get("")
 def listing() -> Response:
     with service().db.read() as tx:
-        mails = store.local_mails(tx)
+        mails, coming = store.local_mails(tx), store.oldest_pending(tx) is not None
     # The newest mail of each seat that must decide. Its link is one that still works.
     waiting = {(mail.game_id, mail.seat): mail for mail in reversed(mails) if mail.seat_must_decide}
-    return page("pages/mailbox.html", waiting=list(waiting.values()), mails=mails[:_SHOWN])
+    return page("pages/mailbox.html", waiting=list(waiting.values()), mails=mails[:_SHOWN], coming=coming)
 
 
 @blueprint.get("/<int(max=2147483647):number>")

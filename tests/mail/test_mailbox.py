@@ -4,7 +4,7 @@ import pytest
 
 from knarr_pbem.store import notices as store
 from knarr_pbem.web import create_app
-from tests.support.pages import suggested
+from tests.support.pages import suggested, words
 from tests.support.tables import ANN, BO, CY, see, start
 
 
@@ -28,6 +28,18 @@ def test_a_newcomer_plays_every_seat_from_the_mailbox(office):
         assert see(office.service, game_id).entries == entries + 1
         players.append(name)
     assert set(players) == {"Ann", "Bo", "Cy"}
+
+
+def test_the_mailbox_says_that_mail_is_coming_and_does_not_ask_for_a_second_game(office):
+    def shown():
+        text = words(client(office).get("/mailbox"))
+        return [part for part in ("Start a game", "Mail is on its way", "Play as Ann") if part in text]
+
+    assert shown() == ["Start a game"]
+    start(office.service)
+    assert shown() == ["Mail is on its way"]
+    office.flush()
+    assert shown() == ["Play as Ann"]
 
 
 def test_a_mail_is_shown_in_both_parts_and_can_run_no_script(office):
