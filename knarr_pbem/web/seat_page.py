@@ -32,6 +32,7 @@ class Desk:
     """What a seat's owner has beside the table."""
 
     played: Told | None  # the move that this page confirms
+    newcomer: bool  # has yet to choose a move at this table
     news: list[Told]
     said: list[Said]
     unread: list[Said]
@@ -105,6 +106,7 @@ def _desk(table: Table, seat: SeatRow) -> Desk:
     awaited = [other for other in table.deciding if other.spell and other is not seat]
     return Desk(
         played=own if confirming else None,
+        newcomer=not seat.last_turn,
         news=told[1:] if own else told,
         said=said,
         unread=[line for line in said if line.seat != seat.number and line.at >= told[0].at],

@@ -133,4 +133,4 @@ def test_whole_games_are_told_and_their_points_add_up_to_the_scores(code):
 
 def test_each_kind_of_decision_has_its_own_prompt():
     prompts = {rules.guide.prompt(view) for rules, _state, _seat, view in one_of_each_kind()}
-    assert len(prompts) == 7
+    assert len({prompt.removeprefix("This is your last turn. ") for prompt in prompts}) == 7

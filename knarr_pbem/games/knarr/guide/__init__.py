@@ -24,20 +24,10 @@ class KnarrGuide(Guide[View]):
         return menus.picks(view)
 
     def prompt(self, view: View) -> str:
-        match view["phase"], view["bonus"]:
-            case "discard", _bonus:
-                return _("The cards have run out: discard a viking from your crew.")
-            case "reserve", _bonus:
-                return _("Golden Bracelet: reserve a destination, or decline.")
-            case "replace", _bonus:
-                return _("Mead Cup: replace a market card, or decline.")
-            case "extras", "recruit":
-                return _("Helmet: you may recruit as a bonus before you end your turn.")
-            case "extras", "explore":
-                return _("Weathervane: you may explore as a bonus before you end your turn.")
-            case "extras", _bonus:
-                return _("Trade, or end your turn.")
-        return _("Recruit a viking or explore a destination.")
+        # On a phone the table, and its notice of the last round, are far below the one-press turns.
+        if view["last_round"] and view["phase"] != "discard":
+            return _("This is your last turn.") + " " + _wanted(view)
+        return _wanted(view)
 
     def choice(self, view: View, moves: Sequence[Move]) -> Choice:
         return previews.offer(Forecaster(view), moves)
@@ -76,3 +66,20 @@ class KnarrGuide(Guide[View]):
             ("pass", _("Decline to reserve or replace.")),
             ("discard blue-vp", _("Discard from your crew when the cards have run out.")),
         )
+
+
+def _wanted(view: View) -> str:
+    match view["phase"], view["bonus"]:
+        case "discard", _bonus:
+            return _("The cards have run out: discard a viking from your crew.")
+        case "reserve", _bonus:
+            return _("Golden Bracelet: reserve a destination, or decline.")
+        case "replace", _bonus:
+            return _("Mead Cup: replace a market card, or decline.")
+        case "extras", "recruit":
+            return _("Helmet: you may recruit as a bonus before you end your turn.")
+        case "extras", "explore":
+            return _("Weathervane: you may explore as a bonus before you end your turn.")
+        case "extras", _bonus:
+            return _("Trade, or end your turn.")
+    return _("Recruit a viking or explore a destination.")
