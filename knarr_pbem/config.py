@@ -183,7 +183,7 @@ def load(environ: Mapping[str, str] = os.environ, **overrides: object) -> Config
             folder = path.parent if origins[key] == str(path) else Path()
             values[key] = folder / _expanded(name.strip(), f"{key} (in {origins[key]})")
     try:
-        return Config(**values | overrides)
+        return Config.model_validate(values | overrides)
     except ValidationError as error:
         raise ConfigError("\n".join(_explain(fault, origins) for fault in error.errors())) from None
 

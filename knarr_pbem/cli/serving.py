@@ -6,7 +6,7 @@ import threading
 from types import FrameType
 
 import click
-import waitress
+from waitress.server import create_server
 
 from knarr_pbem import scheduler, web
 from knarr_pbem.cli.common import open_service
@@ -28,7 +28,7 @@ def serve(port: int | None) -> None:
     service = _open(**({"port": port} if port else {}))
     config = service.config
     try:
-        server = waitress.create_server(
+        server = create_server(
             web.create_app(service),
             host=config.listen,
             port=config.port,

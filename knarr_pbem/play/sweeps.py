@@ -85,7 +85,8 @@ def _wake(service: Service, game_id: str, backlog: int) -> None:
         late = _attend(table, heard)
         if late is None:
             table.schedule()
-            if any(seat.due and heard < seat.due == table.row.wake_at <= table.now for seat in table.seats):
+            unheard = [seat.due for seat in table.seats if seat.due and heard < seat.due <= table.now]
+            if table.row.wake_at in unheard:
                 table.row.wake_at = table.now + timedelta(seconds=service.config.imap_poll_seconds)
             return
         # The lease stays on the game while the autopilot thinks.

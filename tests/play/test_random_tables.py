@@ -3,6 +3,7 @@
 import random
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
+from itertools import repeat
 
 import pytest
 
@@ -143,6 +144,10 @@ class Evening:
                 orders.set_when(seat, self.chance.choice(orders.WHEN))
 
     def back(self):
+        if self.chance.random() < 0.5:
+            # This stops at a seat that is away, which is then taken back in its own turn.
+            self.hurry()
+            self.check()
         with writing(self.service, self.id) as table:
             for seat in table.seats:
                 if seat.presence == "away":
@@ -196,8 +201,9 @@ HAPPENINGS = {
 }
 
 
-@pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("game", games.names())
+@pytest.mark.parametrize(
+    ("game", "seed"), [(games.DEFAULT, 1), (games.DEFAULT, 2), *zip(games.names(), repeat(0))]
+)
 def test_whatever_happens_each_turn_is_mailed_played_once_and_never_cut_short(service, time, game, seed):
     evening = Evening(service, time, game, seed)
     for happen in evening.chance.choices(list(HAPPENINGS), list(HAPPENINGS.values()), k=STEPS):

@@ -29,4 +29,4 @@ def json_field(**options: Any) -> Any:
 class BusyRow(SQLModel):
     """A row that every move changes. Pydantic's bookkeeping for assignments was a tenth of a move."""
 
-    __setattr__ = object.__setattr__
+    __setattr__ = object.__setattr__  # type: ignore[assignment]
