@@ -18,18 +18,20 @@ from tests.support.pages import link
 from tests.support.server import free_port
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
-_ENTRIES = 19
+_ENTRIES = 26
+# One height for all, so that they line up side by side.
+_HEIGHT = 1280
 
 
-def _shoot(chromium: Browser, name: str, url: str, width: int, height: int, theme: str = "light") -> None:
-    context = chromium.new_context(viewport={"width": width, "height": height}, color_scheme=theme)
-    page = context.new_page()
-    answer = page.goto(url)
-    if answer is None or not answer.ok:
-        sys.exit(f"The page for {name}.png did not open.")
-    page.screenshot(path=IMAGES / f"{name}.png")
-    context.close()
-    print(IMAGES / f"{name}.png")
+def shoot(chromium: Browser, file: Path, url: str, width: int = 1280, theme: str = "light") -> None:
+    with closing(chromium.new_page(viewport={"width": width, "height": _HEIGHT}, color_scheme=theme)) as page:
+        answer = page.goto(url)
+        if answer is None or answer.status != 200:
+            sys.exit(f"The page for {file.name} did not open.")
+        # The mailbox's own bar is no part of a mail.
+        page.evaluate("document.querySelector('body > nav')?.remove()")
+        page.screenshot(path=file)
+    print(file)
 
 
 def _newest_mail(chromium: Browser, service: Service) -> str:
@@ -43,17 +45,17 @@ def _newest_mail(chromium: Browser, service: Service) -> str:
 
 
 def _remake(chromium: Browser, service: Service, site: str) -> None:
-    players = (tables.ANN, tables.BO, tables.CY)
+    players = (tables.ANN, tables.BO, tables.CY, tables.DI)
     game = tables.start(service, players, pace=PACES["steady"], name="Friday crew", seed=3)
     tables.play_on(service, game, _ENTRIES)
     mover = tables.see(service, game).to_act[0].number
     with writing(service, game) as table:
         chat.say(table, table.seats[mover - 1], "I had my eye on that one!")
-    _shoot(chromium, "mail", _newest_mail(chromium, service), 620, 1560)
-    _shoot(chromium, "form", site + link(service, game, mover), 1280, 1010)
+    shoot(chromium, IMAGES / "mail.png", _newest_mail(chromium, service), width=640)
+    shoot(chromium, IMAGES / "form.png", site + link(service, game, mover))
     tables.play_on(service, game)
     late = tables.see(service, game).entries * 4 // 5
-    _shoot(chromium, "replay", f"{site}/g/{game}/replay?step={late}", 1280, 960, "dark")
+    shoot(chromium, IMAGES / "replay.png", f"{site}/g/{game}/replay?step={late}", theme="dark")
 
 
 def main() -> None:
