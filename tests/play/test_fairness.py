@@ -30,15 +30,7 @@ def mail_again(service, game_id):
 def before_discards():
     """A line whose last move makes two others discard, after which the mover goes on."""
 
-    def others_discard(rules, state):
-        seats, turn, after = rules.to_act(state), rules.turn(state), rules.copy(state)
-        if len(seats) != 2 or turn.seat in seats:
-            return False
-        for seat in seats:
-            rules.apply(after, seat, rules.legal(after, seat)[0])
-        return rules.turn(after) == turn._replace(interrupted=False)
-
-    return positions.line_to(others_discard, 3, prefer="recruit")
+    return positions.line_to(positions.others_discard, 3, prefer="recruit")
 
 
 def time_out_into_discards(service, time, before_discards, away_after):

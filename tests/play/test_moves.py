@@ -110,15 +110,7 @@ def test_a_refusal_never_depends_on_a_hidden_card(service, name):
 
 
 def test_a_forced_discard_has_its_own_deadline_and_stops_the_movers_clock(service, time):
-    def others_discard(rules, state):
-        seats, turn, after = rules.to_act(state), rules.turn(state), rules.copy(state)
-        if len(seats) != 2 or turn.seat in seats:
-            return False
-        for seat in seats:
-            rules.apply(after, seat, rules.legal(after, seat)[0])
-        return rules.turn(after) == turn._replace(interrupted=False)
-
-    seed, line = positions.line_to(others_discard, 3, prefer="recruit")
+    seed, line = positions.line_to(positions.others_discard, 3, prefer="recruit")
     game_id = start(service, (ANN, BO, CY), seed=seed)
     positions.play(service, game_id, line[:-1])
     mailed(service, game_id)

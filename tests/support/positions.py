@@ -54,3 +54,12 @@ def line_to(wanted, players, game=games.DEFAULT, prefer="", **options):
 def play(service, game_id, line):
     for seat, move in line:
         tables.submit(service, game_id, seat, [move])
+
+
+def others_discard(rules, state):
+    seats, turn, after = rules.to_act(state), rules.turn(state), rules.copy(state)
+    if len(seats) != 2 or turn.seat in seats:
+        return False
+    for seat in seats:
+        rules.apply(after, seat, rules.legal(after, seat)[0])
+    return rules.turn(after) == turn._replace(interrupted=False)
