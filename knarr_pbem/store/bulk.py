@@ -33,7 +33,9 @@ class _Moment(sa.TypeDecorator[str]):
         return None if value is None else datetime.fromisoformat(value).astimezone(UTC)
 
     def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> str | None:
-        return value and value.replace(tzinfo=value.tzinfo or UTC).astimezone(UTC).isoformat()
+        if value is None:
+            return None
+        return value.replace(tzinfo=value.tzinfo or UTC).astimezone(UTC).isoformat()
 
 
 def revision(tx: Tx) -> str | None:
