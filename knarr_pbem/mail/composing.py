@@ -18,11 +18,12 @@ from knarr_pbem.play.service import Service
 from knarr_pbem.play.sight import news, sight
 from knarr_pbem.play.table import Table
 from knarr_pbem.store import notices as store
-from knarr_pbem.store.database import StoreUnavailable, Tx
+from knarr_pbem.store.database import Tx
 from knarr_pbem.store.notices import Sibling
 from knarr_pbem.store.people import hashed
 from knarr_pbem.store.tables.games import SeatRow
 from knarr_pbem.store.tables.mail import Notice
+from knarr_pbem.store.upkeep import is_the_database_failing
 
 log = logging.getLogger(__name__)
 
@@ -172,9 +173,9 @@ def _scene(
             timeouts=seat.timeouts,
             seed=None if table.playing else table.seed().hex(),
         )
-    except StoreUnavailable:
-        raise
-    except Exception:
+    except Exception as error:
+        if is_the_database_failing(error):
+            raise
         log.exception("game %s cannot be read for notice %s, so a bare mail goes out", table.id, notice.id)
         return None
 

@@ -7,10 +7,12 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
+from unittest.mock import patch
 
 import pytest
 import requests
 from sqlalchemy import event
+from sqlalchemy.exc import OperationalError
 
 from knarr_pbem import scheduler, web
 from knarr_pbem.config import Config
@@ -21,6 +23,7 @@ from knarr_pbem.play import credits
 from knarr_pbem.play.service import Service, now
 from knarr_pbem.play.table import writing
 from knarr_pbem.store import database as databases_module
+from knarr_pbem.store.database import StoreUnavailable
 from tests.support import damage, databases, pages, tables
 from tests.support.server import Install, wait_for
 from tests.support.smtp import HANG, MailServer
@@ -209,3 +212,20 @@ def test_sigterm_stops_cleanly_and_hands_back_the_mail_in_flight(service, comman
             assert process.wait(60) == 0
     assert {(notice.status, notice.lease) for notice in tables.notices(service)} == {("pending", None)}
     assert "Traceback" not in (install.folder / "server.log").read_text()
+
+
+def test_a_connection_lost_while_a_mail_is_written_delays_it_and_does_not_spoil_it(make_service, frozen):
+    def lost(*_any):
+        raise OperationalError("SELECT", None, Exception("server closed the connection"))
+
+    with MailServer() as smtp:
+        service = make_service(smtp_url=smtp.url)
+        tables.start(service)
+        with closing(Outbox(service)) as outbox:
+            with patch("knarr_pbem.store.games.log", lost), pytest.raises(StoreUnavailable):
+                outbox.sweep()
+            assert smtp.mails == []
+            frozen.tick(30)
+            while outbox.sweep():
+                pass
+    assert "?turn=" in smtp.to("ann@example.com")[-1].text
