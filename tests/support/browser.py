@@ -15,6 +15,8 @@ from tests.support.server import free_port as free_port
 
 PHONE = {"width": 360, "height": 740}
 DESKTOP = {"width": 1366, "height": 860}
+# The headless shell draws no browser around the page, which saves more than half of the work.
+_PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
@@ -38,7 +40,7 @@ def serving(service):
 
 
 def program():
-    return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    return next(filter(None, map(shutil.which, _PROGRAMS)), None)
 
 
 @contextmanager
