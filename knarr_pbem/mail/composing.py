@@ -192,7 +192,10 @@ def _worded(scene: Scene) -> Draft | None:
         if notice.decision and notice.message_id is None:
             notice.offered = [list(choice.moves) for choice in scene.sight.suggestions()]
         return wording.draft(scene)
-    except Exception:
+    except Exception as error:
+        # Signing a link may read the keys.
+        if is_the_database_failing(error):
+            raise
         log.exception("notice %s cannot be worded, so a bare mail goes out", notice.id)
         notice.offered = offered_before
         return None
