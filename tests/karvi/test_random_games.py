@@ -168,7 +168,9 @@ def test_lively_games_use_every_effect_power_bonus_and_verb(monkeypatch):
         for state, _seat, move in moments(2 + number % 3, Random(number)):
             used.add(move.split()[0])
             if number % 2 and not any(player.runes for player in state.players):
-                # Level 2 on top, as few games draw down to it.
+                # Few games draw down to level 2 or build the dearest tiles, so these begin with both.
+                for player in state.players:
+                    player.ship = player.dealt[:6:2]
                 state.decks = {name: deck[::-1] for name, deck in state.decks.items()}
         if wanted <= used:
             break
