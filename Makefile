@@ -7,7 +7,7 @@ run: .venv/has-app
 	$(BIN)/knarr-pbem serve $(ARGS)
 
 test: .venv/has-test
-	$(BIN)/pytest -n 4 --dist worksteal $(ARGS)
+	$(BIN)/pytest -n 4 --maxschedchunk 2 $(ARGS)
 
 lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check .

@@ -7,6 +7,7 @@ import pytest
 from knarr_pbem.config import Config
 from knarr_pbem.play.service import Service
 from tests.support import databases
+from tools import postgres
 
 
 @pytest.fixture(autouse=True)
@@ -16,9 +17,21 @@ def _no_settings_from_outside(monkeypatch):
             monkeypatch.delenv(name)
 
 
+@pytest.fixture(scope="session")
+def postgres_url():
+    if url := os.environ.get("KNARR_TEST_POSTGRES"):
+        yield url
+        return
+    if not postgres.programs():
+        pytest.skip(postgres.MISSING)
+    with postgres.server() as server:
+        yield server.url
+
+
 @pytest.fixture
-def database_url(tmp_path):
-    with databases.empty(tmp_path, os.environ.get("KNARR_TEST_POSTGRES")) as url:
+def database_url(request, tmp_path):
+    on_postgres = os.environ.get("KNARR_TEST_POSTGRES") or request.node.get_closest_marker("postgres")
+    with databases.empty(tmp_path, on_postgres and request.getfixturevalue("postgres_url")) as url:
         yield url
 
 

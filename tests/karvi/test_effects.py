@@ -179,7 +179,7 @@ def test_a_dismissed_warrior_is_no_death():
 def test_one_head_scores_for_each_trade_card():
     game = Position(ship=("P19",), collected=("T11",), fur=4)
     game.state.display = ("C1", "C2", "C3")
-    assert game.play("die 8; trade T11; pick C1; pick C2").ann.score == 3 + 8
+    assert game.play("die 8; trade T11; pick C1; pick C2").ann.score == 4 + 8
 
 
 def test_one_head_doubles_raid_points_with_francia_but_not_the_fallen():

@@ -103,7 +103,7 @@ def test_the_movers_gains_are_not_told_as_anothers():
 
 def typist():
     ann = {"provisions": 6, "crew": (-3, 2), "collected": ("R2", "T1"), "silver": 2, "gold": 1}
-    return Position(hand=("U16",), trades=("T5", "T9", "T13", "T17"), **ann)
+    return Position(hand=("U16",), trades=("T5",), raids=("R5", "R9", "R13", "R17"), **ann)
 
 
 @pytest.mark.parametrize(

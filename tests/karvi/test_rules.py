@@ -208,7 +208,7 @@ def test_beer_is_split_freely_and_lost_above_five():
 
 
 @pytest.mark.parametrize(
-    ("tiles", "beer", "provisions"), [(0, 2, 2), (1, 3, 3), (2, 3, 3), (3, 3, 4), (5, 4, 5), (6, 4, 5)]
+    ("tiles", "beer", "provisions"), [(0, 2, 2), (1, 3, 3), (2, 3, 3), (3, 4, 4), (5, 5, 5), (6, 5, 5)]
 )
 def test_the_tracks_raise_the_beer_and_provision_values(tiles, beer, provisions):
     assert Position(raids=RAIDS[:tiles]).play("die 4").ann.provisions == provisions
@@ -270,7 +270,7 @@ def test_a_trade_gives_its_cards_from_a_display_that_refills_after_the_turn():
     game = Position(collected=("T11",), fur=4, trades=("T1",))
     game.state.display = ("C7", "C2", "C9")
     game.play("die 8; trade T11; pick C9; pick C2")
-    assert (game.ann.score, game.ann.silver, game.ann.played) == (3 + 4, 2, ("C9", "C2"))
+    assert (game.ann.score, game.ann.silver, game.ann.played) == (4 + 4, 2, ("C9", "C2"))
     assert (game.state.display, game.ann.available("post")) == (("C7",), 2)
     assert len(game.play("end").state.display) == 3
 

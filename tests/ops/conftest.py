@@ -1,5 +1,4 @@
 import logging
-import os
 import threading
 from datetime import UTC, datetime
 
@@ -11,18 +10,6 @@ from knarr_pbem.cli import main
 from knarr_pbem.config import Config
 from knarr_pbem.play.service import Service
 from tests.support import databases
-from tools import postgres
-
-
-@pytest.fixture(scope="session")
-def postgres_url():
-    if url := os.environ.get("KNARR_TEST_POSTGRES"):
-        yield url
-        return
-    if not postgres.programs():
-        pytest.skip(postgres.MISSING)
-    with postgres.server() as server:
-        yield server.url
 
 
 @pytest.fixture

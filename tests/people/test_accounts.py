@@ -202,9 +202,8 @@ def test_the_operator_can_change_and_unblock_an_address(site):
     assert tables.see(site.service, first).seats[0].mail_trouble is None
 
 
+@pytest.mark.postgres  # SQLite has one writer, so nothing can overtake there
 def test_a_confirmation_that_a_newer_request_overtakes_is_told_so(site, monkeypatch):
-    if site.service.db.is_sqlite:
-        pytest.skip("SQLite has one writer, so nothing can overtake")
     game = tables.start(site.service)
     link, load = ask_to_move_seat(site, game, NEW), Table.load
 
