@@ -32,7 +32,7 @@ def running(service: Service) -> Iterator[None]:
         "deadlines": (partial(sweeps.deadlines, service), _BRISK),
         "outbox": (outbox.sweep, _BRISK),
         "webhooks": (outbox.sweep_webhooks, 1),
-        "autopilot": (lambda: sweeps.suggestions(service) or sweeps.reviews(service), 1),
+        "autopilot": (partial(sweeps.spare_time, service), 1),
         "lobbies": (partial(people.sweep, service), 60),
     }
     if service.config.imap_url:

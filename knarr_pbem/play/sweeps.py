@@ -20,6 +20,7 @@ from knarr_pbem.play import (
 from knarr_pbem.play.service import Service, now
 from knarr_pbem.play.table import Table, automatic, writing
 from knarr_pbem.store import games as store
+from knarr_pbem.store import notices as notice_store
 from knarr_pbem.store.database import StoreUnavailable
 from knarr_pbem.store.tables.games import SeatRow
 
@@ -27,6 +28,7 @@ log = logging.getLogger(__name__)
 
 _LEASE = timedelta(seconds=15)
 _BATCH = 25
+_BUSY = 10
 
 
 def deadlines(service: Service) -> int:
@@ -34,6 +36,13 @@ def deadlines(service: Service) -> int:
     # An outage must be on record before anyone is timed out.
     credits.beat(service)
     return _sweep(service, "wake_at", _BATCH, lambda game_id, backlog: _wake(service, game_id, backlog))
+
+
+def spare_time(service: Service) -> int:
+    """Suggestions, then reviews. Their searches would slow down a backlog of turns or mail, so they wait."""
+    with service.db.read() as tx:
+        waiting = store.count_due(tx, "wake_at", now(), _BUSY) + notice_store.backlog(tx, "mail", now())
+    return 0 if waiting >= _BUSY else suggestions(service) or reviews(service)
 
 
 def suggestions(service: Service) -> int:

@@ -248,6 +248,15 @@ def test_a_backlog_shares_one_turns_budget(make_service, monkeypatch):
     assert budgets == [0.1] * 5
 
 
+@pytest.mark.parametrize(("due", "searched"), [(0, 1), (10, 0)])
+def test_background_searches_wait_for_a_backlog_of_turns(service, time, due, searched):
+    start(service)
+    for _ in range(due):
+        start(service, ("bot", "bot"))
+    time.frozen.tick(60)
+    assert sweeps.spare_time(service) == searched
+
+
 def test_the_review_comes_after_the_end_and_marks_a_few_poor_turns(make_service):
     service = make_service(autopilot_seconds=0.5)
     seed, line = positions.line_to(lambda rules, state: rules.turn(state).number == 15, 2)
