@@ -194,7 +194,14 @@ def deadlines(folder: Path) -> Iterator[Row]:
         "linear: ratio near 10",
         many / few < 12.5,
     )
-    yield Row("A page meanwhile, p95", _ms(busy), f"{_ms(idle)} before", busy / idle, "it answers", True)
+    yield Row(
+        "A page meanwhile, p95",
+        _ms(busy),
+        f"{_ms(idle)} before",
+        busy / idle,
+        "it answers, in under 1 s",
+        busy < 1,
+    )
 
 
 def _all_due(stock: Stock, count: int) -> tuple[float, float, float]:
