@@ -7,7 +7,7 @@ run: .venv/has-app
 	$(BIN)/knarr-pbem serve $(ARGS)
 
 test: .venv/has-test
-	$(BIN)/pytest -n 4 --maxschedchunk 2 $(ARGS)
+	$(BIN)/pytest -n 4 --maxschedchunk 1 $(ARGS)
 
 lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check .

@@ -9,11 +9,14 @@ import pytest
 import requests
 
 from knarr_pbem import games
+from knarr_pbem.log.verify import verify
 from tests.support.server import Install, Sink, wait_for
 from tests.support.visiting import first_link, play_by_links
 
 ROOT = Path(__file__).parents[2]
 PLAYERS = ["Ann <ann@example.com>", "bo@example.com", "Čeněk <cenek@example.org>", "bot"]
+# The default game is also played by two, under gunicorn and from each kind of install.
+TABLES = [(name, count) for name in games.names() for count in ((4,) if name == games.DEFAULT else (2, 3, 4))]
 
 
 def text_of(message):
@@ -24,12 +27,7 @@ def is_result(message):
     return "/export" in text_of(message)
 
 
-def entries(install, game_id):
-    return [json.loads(line) for line in install.run("export", game_id).stdout.splitlines()[1:]]
-
-
-@pytest.mark.parametrize("players", [2, 3, 4])
-@pytest.mark.parametrize("name", games.names())
+@pytest.mark.parametrize(("name", "players"), TABLES)
 def test_a_whole_game_is_played_by_the_links_in_its_mails_and_verifies(tmp_path, name, players):
     with Sink() as smtp:
         install = Install(tmp_path, smtp_url=smtp.url)
@@ -39,14 +37,15 @@ def test_a_whole_game_is_played_by_the_links_in_its_mails_and_verifies(tmp_path,
             wait_for(lambda: sum(map(is_result, smtp.messages)) == min(players, 3), "every result mail")
             served = requests.get(re.search(r"\S+/export", text_of(smtp.messages[-1]))[0], timeout=30)
 
-    log = entries(install, game_id)
     assert served.text == install.run("export", game_id).stdout
-    assert "The log holds" in install.verify(game_id)
+    assert "The log holds" in install.run("verify", "-", stdin=served.text).stdout
+    log = [json.loads(line) for line in served.text.splitlines()[1:]]
     assert sum(entry.get("via") == "form" for entry in log) == pressed
     assert {entry["via"] for entry in log if "via" in entry} <= {"form", "bot"}
     assert log[0]["commitment"] in text_of(smtp.messages[0])
     assert log[-1]["seed"] in text_of(smtp.messages[-1])
-    assert install.show(game_id) | {"status": "finished", "entries": len(log)} == install.show(game_id)
+    shown = install.show(game_id)
+    assert (shown["status"], shown["entries"]) == ("finished", len(log))
     token = first_link(smtp.messages[0]).rpartition("/")[2]
     assert token not in (tmp_path / "server.log").read_text()
 
@@ -57,23 +56,23 @@ def test_games_in_which_nobody_moves_are_finished_by_the_real_scheduler_across_a
         with install.serving() as server:
             ids = [
                 install.new("--game", name, "--deadline", "2s", "--away-after", 2, *PLAYERS[:count])
-                for name in games.names()
-                for count in (2, 3, 4)
+                for name, count in TABLES
             ]
             server.kill()
         with install.process(install.command, "worker"):
             wait_for(
                 lambda: (
                     len({(m["To"], m["Subject"]) for m in smtp.messages if is_result(m)})
-                    == 8 * len(games.names())
+                    == sum(min(count, 3) for _name, count in TABLES)
                 ),
                 "the results",
                 180,
             )
 
     for game_id in ids:
-        assert "The log holds" in install.verify(game_id)
-        assert "timeout" in {entry.get("via") for entry in entries(install, game_id)}
+        verified = verify(install.run("export", game_id).stdout.encode())
+        assert verified.status == "finished"
+        assert "timeout" in {entry.get("via") for entry in verified.log}
 
 
 def test_gunicorn_serves_wsgi_beside_a_worker(tmp_path):
