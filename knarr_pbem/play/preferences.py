@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 from zoneinfo import available_timezones
 
 from knarr_pbem.addresses import one_line
@@ -26,6 +27,13 @@ class Preferences:
     webhook: Webhook | None
     table_webhook: Webhook | None  # for the host alone
     has_api_token: bool
+
+
+class Browser(NamedTuple):
+    """What a pressed button says about its reader."""
+
+    language: str  # the page's
+    zone: str  # as reported, which needs JavaScript
 
 
 def owner(table: Table, seat: SeatRow) -> Person:
@@ -71,9 +79,12 @@ def set_zone(person: Person, typed: str) -> None:
     person.zone = zone
 
 
-def detected_zone(person: Person, reported: str) -> None:
-    """Take the zone that a browser reports, unless the person has one already."""
-    person.zone = person.zone or _zone(reported)
+def take_from_browser(person: Person, browser: Browser) -> None:
+    """They have pressed a button behind their link. What they had settled before stays."""
+    if not person.confirmed:
+        person.confirmed, person.language = True, browser.language
+    if person.zone is None and (zone := _zone(browser.zone)):
+        person.zone = zone
 
 
 def set_quiet_hours(person: Person, typed_from: str, typed_to: str) -> None:

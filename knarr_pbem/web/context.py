@@ -10,6 +10,7 @@ from flask import Flask, Response, current_app, g, request, url_for
 from werkzeug.exceptions import Forbidden
 
 from knarr_pbem import i18n, templating
+from knarr_pbem.play.preferences import Browser
 from knarr_pbem.play.service import Service
 from knarr_pbem.web import assets
 
@@ -71,9 +72,22 @@ def client_address() -> str:
     return request.remote_addr or ""
 
 
+def browser() -> Browser:
+    return Browser(i18n.current_language(), field("zone"))
+
+
 def use_language(code: str) -> None:
     """Word the rest of this request in a person's own language, unless its URL asks for another."""
     g.setdefault("languages", ExitStack()).enter_context(i18n.language(_asked_language() or code))
+
+
+def use_own_language(code: str, *, settled: bool) -> None:
+    """Until a person has pressed a button, their language is the host's guess, and their browser knows better.
+
+    English is not taken as a wish, because so many phones are left in it.
+    """
+    wish = None if settled else _kept_language() or _accepted_language(unless="en")
+    use_language(wish or code)
 
 
 def remember_language(response: Response, code: str) -> None:
@@ -116,10 +130,19 @@ def _asked_language() -> str | None:
     return code if code in i18n.LANGUAGES else None
 
 
-def _choose_language() -> None:
+def _kept_language() -> str | None:
+    code = request.cookies.get(_LANGUAGE_COOKIE)
+    return code if code in i18n.LANGUAGES else None
+
+
+def _accepted_language(unless: str = "") -> str | None:
     accepted = (tag[:2].lower() for tag, quality in request.accept_languages if quality > 0)
-    wishes = (request.cookies.get(_LANGUAGE_COOKIE, ""), *accepted, service().config.language)
-    use_language(next(code for code in wishes if code in i18n.LANGUAGES))
+    first = next((code for code in accepted if code in i18n.LANGUAGES), None)
+    return None if first == unless else first
+
+
+def _choose_language() -> None:
+    use_language(_kept_language() or _accepted_language() or service().config.language)
 
 
 def _keep_asked_language(response: Response) -> Response:

@@ -41,13 +41,12 @@ class Visit:
     def writing(self) -> Iterator[tuple[Table, SeatRow]]:
         with writing(service(), self.claim.game_id) as table:
             seat = self._seat(table)
-            preferences.detected_zone(preferences.owner(table, seat), context.field("zone"))
+            preferences.take_from_browser(preferences.owner(table, seat), context.browser())
             yield table, seat
 
     def _seat(self, table: Table) -> SeatRow:
-        context.use_language(
-            preferences.owner(table, access.seat_of(table, self.claim, lasting=True)).language
-        )
+        person = preferences.owner(table, access.seat_of(table, self.claim, lasting=True))
+        context.use_own_language(person.language, settled=person.confirmed)
         if table.row.damage:
             raise SetAside
         return access.seat_of(table, self.claim, lasting=self.by_cookie)

@@ -117,11 +117,22 @@ def test_the_language_switch_keeps_the_page_and_is_remembered(service, client):
     assert soup(client.get("/nowhere", headers={"Accept-Language": "cs"})).html["lang"] == "it"
 
 
-def test_a_players_own_language_comes_before_the_browsers(service, plain):
-    game = tables.start(service)
-    assert soup(plain.get(link(service, game, 0), headers={"Accept-Language": "cs"})).html["lang"] == "en"
+def test_a_players_setting_comes_before_the_browsers_language(service, plain):
+    game, czech = tables.start(service), {"Accept-Language": "cs"}
     assert soup(press(plain, plain.get(link(service, game, 0)), "Español")).html["lang"] == "es"
+    assert soup(plain.get(link(service, game, 0), headers=czech)).html["lang"] == "es"
     assert soup(plain.get(link(service, game, 1))).html["lang"] == "en"
+
+
+def test_a_first_move_keeps_the_language_that_the_browser_asked_for(service, plain):
+    game, czech = tables.start(service), {"Accept-Language": "cs"}
+    seat = link(service, game, 0)
+    page = plain.get(seat, headers=czech)
+    assert soup(page).html["lang"] == "cs"
+    assert soup(plain.get(seat)).html["lang"] == "en"
+    action, move = suggested(page)
+    assert plain.post(action, data={"move": move}, headers=czech).status_code == 303
+    assert soup(plain.get(seat, headers={"Accept-Language": "it"})).html["lang"] == "cs"
 
 
 def test_a_move_that_the_database_cannot_take_can_be_sent_again(service, client, monkeypatch):

@@ -1,11 +1,10 @@
 """A lobby as one viewer may see it. Pages are made from this, never from a `Lobby`."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from knarr_pbem import games
-from knarr_pbem.games.contract import Game
+from knarr_pbem.games.contract import Game, Options
 from knarr_pbem.links import Links, SeatPass
 from knarr_pbem.play.pace import Pace
 from knarr_pbem.play.people.guests import GuestPass
@@ -28,7 +27,7 @@ class GuestFacts:
 class Glimpse:
     name: str
     game: Game
-    options: Sequence[tuple[str, str]]
+    options: Options
     pace: Pace
     status: str
     until: datetime
@@ -42,6 +41,7 @@ class Glimpse:
     join_url: str | None  # for those who have accepted, to pass on
     you: GuestFacts | None
     language: str | None
+    confirmed: bool
     zone: str | None
 
 
@@ -84,7 +84,7 @@ def glimpse(links: Links, lobby: Lobby, viewer: Guest | None) -> Glimpse:
     return Glimpse(
         name=row.name,
         game=game,
-        options=game.chosen(row.options),
+        options=row.options,
         pace=Pace(**row.pace),
         status="late" if row.status == "open" and not lobby.is_open else row.status,
         until=row.due_at,
@@ -98,5 +98,6 @@ def glimpse(links: Links, lobby: Lobby, viewer: Guest | None) -> Glimpse:
         join_url=links.url(JOIN_PURPOSE, row.id) if shares else None,
         you=next((guest for guest in facts if guest.is_you), None),
         language=person.language if person else None,
+        confirmed=bool(person and person.confirmed),
         zone=person.zone if person else None,
     )

@@ -12,6 +12,7 @@ from knarr_pbem.play.creating import Player
 from knarr_pbem.play.errors import Refused
 from knarr_pbem.play.people import common, mailing
 from knarr_pbem.play.people.lobby import Lobby, guest_url
+from knarr_pbem.play.preferences import Browser, take_from_browser
 from knarr_pbem.play.service import Service
 from knarr_pbem.store.tables.lobbies import Guest
 
@@ -33,12 +34,14 @@ class Gone(Refused):
         super().__init__(_("This table has started, was called off, or has expired."))
 
 
-def accept(service: Service, claim: GuestPass, typed_name: str = "") -> None:
+def accept(service: Service, claim: GuestPass, typed_name: str = "", browser: Browser | None = None) -> None:
     """For the host, this confirms the table and sends its invitations."""
     with _visiting(service, claim) as (lobby, guest):
         if guest.status == "accepted":
             return
         person = lobby.person(guest)
+        if browser:
+            take_from_browser(person, browser)
         guest.name = addresses.player_name(typed_name.strip() or guest.name, common.address_of(person))
         if guest is lobby.host and lobby.row.status == "unconfirmed":
             lobby.invite_all(guest)

@@ -14,13 +14,14 @@ from knarr_pbem.play.people.glimpse import Glimpse, Started, look
 from knarr_pbem.play.people.guests import Gone, GuestPass
 from knarr_pbem.play.people.lobby import GUEST_PURPOSE, JOIN_PURPOSE
 from knarr_pbem.web.context import (
+    browser,
     client_address,
     field,
     message,
     page,
     refuse_cross_site,
     service,
-    use_language,
+    use_own_language,
 )
 from knarr_pbem.web.errors import REFUSALS, status_of
 from knarr_pbem.web.people.common import bot_label, check_your_mail, go_to, here, signed
@@ -36,7 +37,7 @@ def lobby(token: str) -> Response:
         return go_to(service().links.seat_url(seen.seat))
     if not isinstance(seen, Glimpse):
         return _over(seen)
-    use_language(seen.language or "")
+    use_own_language(seen.language or "", settled=seen.confirmed)
     if request.method != "POST":
         return _page("lobby", seen)
     try:
@@ -80,7 +81,7 @@ def not_started(game_id: str) -> Response:
 def _act(claim: GuestPass) -> None:
     match field("do"):
         case "accept":
-            guests.accept(service(), claim, field("name"))
+            guests.accept(service(), claim, field("name"), browser())
         case "decline":
             guests.decline(service(), claim)
         case "start":
