@@ -7,7 +7,7 @@ from typing import NamedTuple
 from zoneinfo import available_timezones
 
 from knarr_pbem.addresses import one_line
-from knarr_pbem.i18n import LANGUAGES, _, fold, listing
+from knarr_pbem.i18n import LANGUAGES, _, current_language, fold, listing
 from knarr_pbem.play.errors import Refused
 from knarr_pbem.play.quiet import LONGEST_MINUTES, Quiet
 from knarr_pbem.play.table import Table
@@ -47,7 +47,7 @@ def of(table: Table, seat: SeatRow) -> Preferences:
     person = owner(table, seat)
     return Preferences(
         address=person.address,
-        language=person.language,
+        language=person.language if person.confirmed else current_language(),
         zone=person.zone,
         quiet_from=_clock_face(person.quiet_from),
         quiet_to=_clock_face(person.quiet_to),

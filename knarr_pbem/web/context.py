@@ -82,7 +82,7 @@ def use_language(code: str) -> None:
 
 
 def use_own_language(code: str, *, settled: bool) -> None:
-    """Until a person has pressed a button, their language is the host's guess, and their browser knows better.
+    """Until a person has pressed a button, their language is a guess, and their browser knows better.
 
     English is not taken as a wish, because so many phones are left in it.
     """

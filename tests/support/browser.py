@@ -18,6 +18,21 @@ DESKTOP = {"width": 1366, "height": 860}
 # The headless shell draws no browser around the page, which saves more than half of the work.
 _PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+# Words and numbers of an ordinary length that a narrow box has split. Hashes and links may be.
+_BROKEN_WORDS = r"""() => {
+  const broken = [], range = document.createRange();
+  const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) {
+    const text = texts.currentNode;
+    if (text.parentElement.closest("code, svg, textarea, .visually-hidden")) continue;
+    for (const word of text.data.matchAll(/(?<!\S)[\p{L}\d]{2,14}(?![\p{L}\d@-])/gu)) {
+      range.setStart(text, word.index);
+      range.setEnd(text, word.index + word[0].length);
+      if (new Set([...range.getClientRects()].map((box) => box.top)).size > 1) broken.push(word[0]);
+    }
+  }
+  return broken;
+}"""
 
 
 class _Unlogged(WSGIRequestHandler):
@@ -80,6 +95,8 @@ def visitor(chromium):
 def assert_fits(page):
     overflow = page.evaluate("document.documentElement.scrollWidth - document.documentElement.clientWidth")
     assert overflow <= 0, f"{page.url} scrolls sideways by {overflow} px"
+    broken = page.evaluate(_BROKEN_WORDS)
+    assert not broken, f"{page.url} breaks these across lines: {broken}"
 
 
 def assert_accessible(page):

@@ -130,6 +130,8 @@ def test_a_first_move_keeps_the_language_that_the_browser_asked_for(service, pla
     page = plain.get(seat, headers=czech)
     assert soup(page).html["lang"] == "cs"
     assert soup(plain.get(seat)).html["lang"] == "en"
+    settings = soup(plain.get(f"{seat}/settings", headers=czech))
+    assert settings.select_one("select[name=language] [selected]")["value"] == "cs"
     action, move = suggested(page)
     assert plain.post(action, data={"move": move}, headers=czech).status_code == 303
     assert soup(plain.get(seat, headers={"Accept-Language": "it"})).html["lang"] == "cs"
