@@ -75,6 +75,8 @@ def configure(level: str) -> None:
     # Below this level libraries log whole mails, logins and queries.
     root.setLevel(max(logging.WARNING, logging.getLevelNamesMapping()[level.upper()]))
     logging.getLogger("knarr_pbem").setLevel(level.upper())
+    # It warns whenever a request waits for a thread, as a page's own assets do.
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     # gunicorn keeps handlers of its own, and logs the path of a request.
     for name in ("gunicorn.error", "gunicorn.access"):
         for theirs in logging.getLogger(name).handlers:

@@ -62,6 +62,7 @@ def test_every_logger_gives_one_scrubbed_json_line_a_record(capsys):
     logs.configure("debug")
     logs.configure("debug")
     logging.getLogger("imapclient").debug("a whole mail")
+    logging.getLogger("waitress.queue").warning("Task queue depth is 1")
     logging.getLogger("knarr_pbem.mail").debug("to %s\nforged line", "ann@example.com")
     logging.getLogger("waitress").error("serving /s/%s", TOKEN, exc_info=ValueError("bo@example.com"))
     dying = threading.Thread(target=lambda: {}[TOKEN])
