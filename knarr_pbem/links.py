@@ -6,6 +6,7 @@ import time
 from base64 import b32encode
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from itsdangerous import BadSignature, Signer
 
@@ -29,7 +30,7 @@ class Links:
         """`load_keys` gives the secret keys, oldest first. The newest signs, and all are accepted."""
         self.base_url = base_url
         self._load_keys = load_keys
-        self._keys: Sequence[bytes] = ()
+        self._keys: tuple[bytes, ...] = ()
         self._loaded_at = 0.0
 
     def sign(self, purpose: str, *parts: str | int) -> str:
@@ -82,14 +83,15 @@ class Links:
         """`/<purpose>/<token>`, for every signed link but a seat's."""
         return f"{self.base_url}/{purpose}/{self.sign(purpose, *parts)}"
 
-    def _current(self, *, fresh: bool = False) -> Sequence[bytes]:
+    def _current(self, *, fresh: bool = False) -> tuple[bytes, ...]:
         now = time.monotonic()
         if fresh or not self._keys or abs(now - self._loaded_at) > KEYS_KEPT_SECONDS:
-            self._keys, self._loaded_at = self._load_keys(), now
+            self._keys, self._loaded_at = tuple(self._load_keys()), now
         return self._keys
 
 
-def _signer(keys: Sequence[bytes], purpose: str) -> Signer:
+@lru_cache(maxsize=64)
+def _signer(keys: tuple[bytes, ...], purpose: str) -> Signer:
     return Signer(keys, salt=purpose, key_derivation="hmac", digest_method=hashlib.sha256)
 
 

@@ -1,11 +1,13 @@
 """The pages without a scheduler, and beside them the baselines, on one server and one database."""
 
+import sys
+
 import waitress
 from flask import Flask
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 from knarr_pbem import config, web
-from knarr_pbem.cli.serving import THREADS
+from knarr_pbem.cli.serving import SWITCH_SECONDS, THREADS
 from knarr_pbem.ops import logs
 from knarr_pbem.play.service import Service, now
 from knarr_pbem.store.tables.base import new_id
@@ -25,5 +27,6 @@ if __name__ == "__main__":
     def page() -> str:
         return "ok"
 
+    sys.setswitchinterval(SWITCH_SECONDS)
     both = DispatcherMiddleware(web.create_app(service), {"/bare": bare})
     waitress.serve(both, host="127.0.0.1", port=service.config.port, threads=THREADS)

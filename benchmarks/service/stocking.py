@@ -25,6 +25,7 @@ class Stock:
         tables.mailed(self.service, game_id)
         self.execute("UPDATE notice SET status = 'sent', next_at = NULL")
         self.execute("UPDATE game SET think_at = NULL, review_at = NULL")
+        self.execute("UPDATE person SET confirmed = 1")
         return game_id
 
     def copy(self, game_id: str, count: int, prefix: str) -> list[str]:

@@ -17,6 +17,8 @@ from knarr_pbem.play.service import Service
 # Waitress buffers a body before the app sees it. The app's own limits are lower.
 _LARGEST_BODY = 4 * 1024 * 1024
 THREADS = 4
+# A search and a request share the interpreter. A request must not wait 5 ms for it after each query.
+SWITCH_SECONDS = 0.0005
 
 
 @click.command()
@@ -42,8 +44,7 @@ def serve(port: int | None) -> None:
         raise click.ClickException(f"cannot listen on {config.listen} port {config.port}: {error}") from error
     # The time since the last stop must be on record before any move is charged for it.
     credits.beat(service)
-    # A search and a request share the interpreter. A request must not wait 5 ms for it after each query.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(SWITCH_SECONDS)
     signal.signal(signal.SIGTERM, _exit)
     with scheduler.running(service):
         click.echo(f"Serving at {config.url}/", err=True)

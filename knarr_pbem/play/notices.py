@@ -50,7 +50,7 @@ def _queue(
     table: Table, kind: str, channel: str, seat: SeatRow, person_id: str | None, data: dict[str, Json]
 ) -> None:
     store.queue(
-        table.tx,
+        table.connection,
         kind=kind,
         channel=channel,
         game_id=table.id,

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import datetime, timedelta
 from functools import cached_property, lru_cache
 from typing import Any
@@ -18,12 +18,14 @@ from knarr_pbem.play.errors import NotFound, Refused, SetAside
 from knarr_pbem.play.pace import Pace
 from knarr_pbem.play.service import Service, now
 from knarr_pbem.store import games as store
-from knarr_pbem.store.database import Tx
+from knarr_pbem.store.database import Conn, Tx
+from knarr_pbem.store.held import Held
 from knarr_pbem.store.tables.games import GameRow, SeatRow
 from knarr_pbem.store.tables.people import Person
 
 # A turn mail brings its own suggestions, and a player in the middle of a turn is gone in seconds.
 _THINK_AFTER = timedelta(seconds=30)
+_ID = re.compile(r"[a-z0-9_-]{1,64}")
 
 
 @lru_cache(maxsize=64)
@@ -34,8 +36,10 @@ def _rules(game: str, options: str, revision: int) -> AnyRules:
 class Table:
     """It holds every secret of the game, so pages and mail get a `Sight` of it instead."""
 
-    def __init__(self, tx: Tx, row: GameRow, seats: list[SeatRow], people: list[Person | None]) -> None:
-        self.tx, self.row, self.seats, self.people = tx, row, seats, people
+    def __init__(
+        self, source: Tx | Held, row: GameRow, seats: list[SeatRow], people: list[Person | None]
+    ) -> None:
+        self._source, self.row, self.seats, self.people = source, row, seats, people
         self.id = row.id
         self.pace = Pace(**row.pace)
         # Read after the lock is held. A clock that steps back never reorders the log.
@@ -44,11 +48,20 @@ class Table:
     @classmethod
     def load(cls, tx: Tx, game_id: str, *, lock: bool = False) -> "Table":
         """To change several games in one transaction, lock them in the order of their ids, and `schedule`."""
-        row = store.game(tx, game_id, lock=lock) if re.fullmatch(r"[a-z0-9_-]{1,64}", game_id) else None
+        row = store.game(tx, game_id, lock=lock) if _ID.fullmatch(game_id) else None
         if row is None:
             raise NotFound
         pairs = store.seats(tx, game_id)
         return cls(tx, row, [seat for seat, _person in pairs], [person for _seat, person in pairs])
+
+    @property
+    def tx(self) -> Tx:
+        return self._source.session() if isinstance(self._source, Held) else self._source
+
+    @property
+    def connection(self) -> Conn:
+        """Enough for an ordinary move, which so needs no session."""
+        return self._source.connection if isinstance(self._source, Held) else self._source.connection()
 
     @cached_property
     def rules(self) -> AnyRules:
@@ -74,7 +87,7 @@ class Table:
         return store.log(self.tx, self.id, start)
 
     def seed(self) -> bytes:
-        return store.seed(self.tx, self.id)
+        return store.seed(self.connection, self.id)
 
     def require_playing(self) -> None:
         if not self.playing:
@@ -90,7 +103,7 @@ class Table:
         entry = entries.chained(row.length, row.head, self.now, kind, fields)
         if opened is not None:
             entry["opened"] = opened
-        store.append(self.tx, self.id, entry)
+        store.append(self.connection, self.id, entry)
         row.length, row.head, row.last_at = row.length + 1, entry["hash"], self.now
         return entry
 
@@ -133,7 +146,12 @@ def reading(service: Service, game_id: str) -> Iterator[Table]:
 @contextmanager
 def writing(service: Service, game_id: str) -> Iterator[Table]:
     """Lock the game. Everything done to it is committed together at the end of the block, or nothing is."""
-    with service.db.write() as tx:
-        table = Table.load(tx, game_id, lock=True)
-        yield table
-        table.schedule()
+    with service.db.writing() as connection:
+        held = Held.lock(connection, game_id) if _ID.fullmatch(game_id) else None
+        if held is None:
+            raise NotFound
+        with closing(held):
+            table = Table(held, held.game, held.seats, held.people)
+            yield table
+            table.schedule()
+            held.save()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import bindparam, func, insert, update
+from sqlalchemy import Connection, bindparam, func, insert, update
 from sqlmodel import col, select
 
 from knarr_pbem.log.entries import Entry, canonical
@@ -26,6 +26,7 @@ _SEATS = (
     .order_by(col(SeatRow.number))
 )
 _APPEND, _QUEUE = insert(EntryRow), insert(Notice)
+_SEED = select(SeedRow.seed).where(SeedRow.game_id == bindparam("id"))
 _LOG = (
     select(EntryRow.body)
     .where(EntryRow.game_id == bindparam("id"), EntryRow.seq >= bindparam("start"))
@@ -52,17 +53,17 @@ def seq_of(tx: Tx, game_id: str, entry_hash: str) -> int | None:
     ).first()
 
 
-def append(tx: Tx, game_id: str, entry: Entry) -> None:
+def append(connection: Connection, game_id: str, entry: Entry) -> None:
     row = {"game_id": game_id, "seq": entry["seq"], "hash": entry["hash"], "body": canonical(entry)}
-    tx.connection().execute(_APPEND, row)
+    connection.execute(_APPEND, row)
 
 
-def queue(tx: Tx, **notice: object) -> None:
-    tx.connection().execute(_QUEUE, notice)
+def queue(connection: Connection, **notice: object) -> None:
+    connection.execute(_QUEUE, notice)
 
 
-def seed(tx: Tx, game_id: str) -> bytes:
-    return bytes.fromhex(tx.exec(select(SeedRow.seed).where(SeedRow.game_id == game_id)).one())
+def seed(connection: Connection, game_id: str) -> bytes:
+    return bytes.fromhex(connection.execute(_SEED, {"id": game_id}).scalar_one())
 
 
 def count_due(tx: Tx, sweep: Sweep, now: datetime, most: int) -> int:

@@ -86,8 +86,8 @@ def _limit_body() -> None:
 
 
 def _finish(response: Response) -> Response:
-    for name, value in _HEADERS.items():
-        response.headers.setdefault(name, value)
+    own = {name for name, _value in response.headers}
+    response.headers.extend(header for header in _HEADERS.items() if header[0] not in own)
     if request.is_secure:
         response.headers["Strict-Transport-Security"] = "max-age=15552000"
     if response.is_sequence and (response.content_length or 0) >= _WORTH_COMPRESSING:

@@ -26,7 +26,7 @@ def test_a_move_from_the_mailbox_outlives_a_failing_database(service, site, visi
     assert_accessible(page)
     press(page, re.compile("Make your move"))
     with monkeypatch.context() as patch:
-        patch.setattr(service.db, "write", full_disk)
+        patch.setattr(service.db, "writing", full_disk)
         press(page)
     assert_accessible(page)
     press(page, "Send it again")

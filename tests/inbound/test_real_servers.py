@@ -203,7 +203,7 @@ def test_a_message_is_done_only_after_its_commit(polled, monkeypatch):
         raise StoreUnavailable("the disk is full")
 
     with monkeypatch.context() as patch:
-        patch.setattr(post.service.db, "write", unavailable)
+        patch.setattr(post.service.db, "writing", unavailable)
         assert imap.poll(post.service) == 0
     assert (len(found(mailbox, "UNSEEN")), post.turns) == (1, [])
     with post.service.db.read() as tx:

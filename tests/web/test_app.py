@@ -145,7 +145,7 @@ def test_a_move_that_the_database_cannot_take_can_be_sent_again(service, client,
         raise StoreUnavailable("the disk is full")
 
     with monkeypatch.context() as patch:
-        patch.setattr(service.db, "write", full_disk)
+        patch.setattr(service.db, "writing", full_disk)
         answer = client.post(action, data={"move": move})
     assert answer.status_code == 503
     assert "Your move was not taken" in words(answer)
