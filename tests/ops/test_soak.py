@@ -4,7 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
-from sqlmodel import Session
 
 from benchmarks.soak import checks
 from benchmarks.soak.players import Mail, Players
@@ -101,7 +100,8 @@ def test_the_check_fails_if_a_move_is_acknowledged_but_not_committed(small, monk
     small.move()
     small.move()
     with monkeypatch.context() as broken:
-        broken.setattr(Session, "commit", Session.rollback)
+        driver = small.service.db.engine.dialect
+        broken.setattr(driver, "do_commit", driver.do_rollback)
         small.players.press(*small.form())
     assert "acknowledged as entry 3 is not in the log" in small.failures()
 
