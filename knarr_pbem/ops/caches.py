@@ -7,7 +7,8 @@ from typing import Any
 from knarr_pbem.log import replay
 from knarr_pbem.log.entries import BY_A_PERSON, ENDINGS, Entry, canonical
 from knarr_pbem.log.verify import Verified
-from knarr_pbem.play.timing import LEAST_CHARGE
+from knarr_pbem.play.presence import is_missed
+from knarr_pbem.play.timing import LEAST_CHARGE, refund
 
 _PRESENCE = {"away": "away", "back": "here", "resign": "resigned"}
 
@@ -28,14 +29,13 @@ def derive(verified: Verified) -> Caches:
         {"bot": seat["bot"], "presence": "here", "timeouts": 0, "last_turn": 0, "decision": None}
         for seat in start["seats"]
     ]
-    before, missed = None, set()
+    before = None
+    vias: dict[tuple[int, int | None], set[str]] = {}
     for entry, state in replay.steps(rules, log, verified.seed):
         to_act = rules.to_act(state)
         if "seat" in entry:
-            step = entry["seat"], entry.get("turn")
-            _note(seats[entry["seat"]], entry, over=not to_act, missed_before=step in missed)
-            if entry.get("via") == "timeout":
-                missed.add(step)
+            so_far = vias.setdefault((entry["seat"], entry.get("turn")), set())
+            _note(seats[entry["seat"]], entry, so_far, over=not to_act)
         if entry["kind"] in ("start", "turn"):
             turn = rules.turn(state)
             for number, seat in enumerate(seats):
@@ -72,26 +72,29 @@ def agree(column: str, stored: Any, derived: Any) -> bool:
     return bool(stored == derived)
 
 
-def _note(seat: dict[str, Any], entry: Entry, *, over: bool, missed_before: bool) -> None:
+def _note(seat: dict[str, Any], entry: Entry, so_far: set[str], *, over: bool) -> None:
     kind, via = entry["kind"], entry.get("via")
     seat["presence"] = _PRESENCE.get(kind, seat["presence"])
     if kind == "back" or via in (*BY_A_PERSON, "order"):
         seat["timeouts"] = 0
-    elif via == "timeout" and not over and not (missed_before and seat["timeouts"]):
-        seat["timeouts"] += 1
+    elif via == "timeout" and not over:
+        seat["timeouts"] += is_missed(so_far, seat["timeouts"])
     if via in BY_A_PERSON:
         seat["last_turn"] = entry["seq"]
+        so_far.clear()
+    elif via:
+        so_far.add(via)
 
 
 def _pauses(log: list[Entry]) -> dict[str, Any]:
-    until, spent = None, 0.0
+    until, asked, spent = None, 0, 0.0
     for entry in log:
         if entry["kind"] == "pause":
-            until = datetime.fromisoformat(entry["at"]) + timedelta(seconds=entry["seconds"])
-            spent += max(entry["seconds"], LEAST_CHARGE)
+            asked = entry["seconds"]
+            until = datetime.fromisoformat(entry["at"]) + timedelta(seconds=asked)
+            spent += max(asked, LEAST_CHARGE)
         elif entry["kind"] == "resume" and until:
-            # As `timing.end_pause` counts it.
-            spent -= max(0, (until - datetime.fromisoformat(entry["at"])).total_seconds() - LEAST_CHARGE)
+            spent -= refund(asked, until - datetime.fromisoformat(entry["at"]))
             until = None
         elif entry["kind"] in ENDINGS:
             until = None

@@ -53,11 +53,12 @@ def grant(table: Table, seat: SeatRow, seconds: float, cause: str) -> None:
 
 
 def for_outages(table: Table) -> None:
+    present = _present_outage(table)
     for seat in table.deciding:
         if seat.running_since is None:
             continue
         lost = 0.0
-        for outage in store.outages_since(table.tx, seat.running_since):
+        for outage in (*store.outages_since(table.tx, seat.running_since), *present):
             if outage.ended_at > table.now:
                 break
             # A player whose mail is not out yet has lost the time before the outage too.
@@ -67,6 +68,14 @@ def for_outages(table: Table) -> None:
             if seat.unmailed_since:
                 seat.unmailed_since = max(seat.unmailed_since, outage.ended_at)
         grant(table, seat, lost, "outage")
+
+
+def _present_outage(table: Table) -> list[Outage]:
+    """It goes on record only when a scheduler is back. By then a clock may have been stopped or charged."""
+    if table.outage_seconds is None or (last := store.pulse(table.tx)) is None:
+        return []
+    silent = (now() - last).total_seconds() > table.outage_seconds
+    return [Outage(began_at=last, ended_at=table.now)] if silent else []
 
 
 def for_late_mail(table: Table, seat: SeatRow, *, still_waiting: bool = False) -> None:

@@ -31,18 +31,25 @@ def agree_to_cancel(table: Table, seat: SeatRow) -> None:
     if not asked and not seat.is_host:
         raise Refused(_("Only the host can ask to cancel the game."))
     seat.wants_cancel = True
-    undecided = [
-        other
-        for other in table.seats
-        if other.person_id and other.presence != "resigned" and not other.wants_cancel
-    ]
-    if not undecided:
-        cancel(table, "host")
-    elif not asked:
+    cancel_if_agreed(table)
+    if table.playing and not asked:
         refusal = _("You can ask to cancel once a day.")
         limits.spend(table.tx, f"cancel:{table.id}", 1, timedelta(days=1), refusal)
-        for other in undecided:
+        for other in _undecided(table):
             notices.to_seat(table, other, "cancel-asked", by=seat.number)
+
+
+def cancel_if_agreed(table: Table) -> None:
+    if any(seat.wants_cancel for seat in table.seats) and not _undecided(table):
+        cancel(table, "host")
+
+
+def _undecided(table: Table) -> list[SeatRow]:
+    return [
+        seat
+        for seat in table.seats
+        if seat.person_id and seat.presence != "resigned" and not seat.wants_cancel
+    ]
 
 
 def refuse_to_cancel(table: Table, seat: SeatRow) -> None:

@@ -2,20 +2,28 @@
 
 from knarr_pbem.i18n import _
 from knarr_pbem.log.entries import Entry
-from knarr_pbem.play import clock, decisions, notices
+from knarr_pbem.play import clock, decisions, endings, notices
 from knarr_pbem.play.errors import Refused
 from knarr_pbem.play.table import Table
 from knarr_pbem.store.tables.games import SeatRow
 
 
+def is_missed(so_far: set[str], timeouts: int) -> bool:
+    """Whether a timeout counts, given how the turn's entries came since the player last moved in person.
+
+    A turn that takes several entries is missed once, and not at all if a standing order began it.
+    """
+    return "order" not in so_far and not (timeouts and "timeout" in so_far)
+
+
 def timed_out(table: Table, seat: SeatRow, entry: Entry) -> None:
     seq = entry["seq"]
-    # A turn that a forced decision splits takes several entries, but is missed once.
-    if not seat.timeouts or not any(
-        earlier.get("via") == "timeout" and (earlier["seat"], earlier["turn"]) == (seat.number, entry["turn"])
+    so_far = {
+        earlier["via"]
         for earlier in table.log(seat.last_turn + 1)[:-1]
-    ):
-        seat.timeouts += 1
+        if earlier["kind"] == "turn" and (earlier["seat"], earlier["turn"]) == (seat.number, entry["turn"])
+    }
+    seat.timeouts += is_missed(so_far, seat.timeouts)
     if seat.timeouts < table.pace.away_after:
         notices.to_seat(table, seat, "played", seq=seq)
     else:
@@ -41,6 +49,7 @@ def resign(table: Table, seat: SeatRow) -> None:
         table.require_playing()
         _hand_over(table, seat, "resigned")
         table.append("resign", seat=seat.number)
+        endings.cancel_if_agreed(table)
 
 
 def _hand_over(table: Table, seat: SeatRow, presence: str) -> None:

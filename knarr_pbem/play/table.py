@@ -36,6 +36,9 @@ def _rules(game: str, options: str, revision: int) -> AnyRules:
 class Table:
     """It holds every secret of the game, so pages and mail get a `Sight` of it instead."""
 
+    # Where it is set, a pulse older than this is an outage that still goes on.
+    outage_seconds: float | None = None
+
     def __init__(
         self, source: Tx | Held, row: GameRow, seats: list[SeatRow], people: list[Person | None]
     ) -> None:
@@ -152,6 +155,7 @@ def writing(service: Service, game_id: str) -> Iterator[Table]:
             raise NotFound
         with closing(held):
             table = Table(held, held.game, held.seats, held.people)
+            table.outage_seconds = service.config.outage_seconds
             yield table
             table.schedule()
             held.save()

@@ -63,14 +63,24 @@ def resume(table: Table, by: SeatRow | None) -> None:
 def end_pause(table: Table, who: str) -> None:
     if table.row.paused_until is None:
         raise Refused(_("The table is not paused."))
-    unused = max(0, (table.row.paused_until - table.now).total_seconds())
-    table.row.paused_for -= max(0, unused - LEAST_CHARGE)
+    asked = next(entry["seconds"] for entry in reversed(table.log()) if entry["kind"] == "pause")
+    table.row.paused_for -= refund(asked, table.row.paused_until - table.now)
     table.row.paused_until = None
     for seat in table.deciding:
         if not automatic(seat):
             clock.start(seat, table.now)
-    notices.to_everyone(table, "resumed", seq=table.append("resume", by=who)["seq"])
-    decisions.announce(table)
+    seq = table.append("resume", by=who)["seq"]
+    # Whoever must decide has a new deadline, so their clock waits for a turn mail that gives it.
+    for seat in table.deciding:
+        decisions.announce_again(table, seat)
+    for seat in table.seats:
+        if seat.spell is None and seat.presence != "resigned":
+            notices.to_seat(table, seat, "resumed", seq=seq)
+
+
+def refund(asked: int, unused: timedelta) -> float:
+    """What goes back into the allowance when a pause ends early."""
+    return max(0, min(unused.total_seconds(), asked - LEAST_CHARGE))
 
 
 def take_holiday(table: Table, seat: SeatRow, seconds: int) -> None:

@@ -116,6 +116,7 @@ def test_a_pause_resumes_with_the_time_that_was_left_and_ends_by_itself(service,
             timing.pause(table, table.seats[0], 3 * DAY)
         assert deadline(service, game_id) is None
         time.passes(days=3)
+        mailed(service, game_id)
     assert deadline(service, game_id) == time.now + timedelta(hours=8)
     time.passes(hours=8)
     assert kinds(service, game_id) == ["pause", "resume", "pause", "resume", "timeout"]
@@ -333,3 +334,64 @@ def test_times_are_read_as_people_type_them(typed, expected):
 def test_a_deadline_outside_two_seconds_to_two_weeks_is_refused(typed):
     with pytest.raises(Refused):
         Pace(seconds(typed)).checked()
+
+
+def test_a_pause_that_ends_early_costs_the_time_used_and_an_hour_at_least(service, time):
+    game_id, spent = begin(service), []
+    for hours in (24, 0.25):
+        with writing(service, game_id) as table:
+            timing.pause(table, None, 7 * DAY)
+        time.passes(hours=hours)
+        with writing(service, game_id) as table:
+            timing.resume(table, None)
+            spent.append(table.row.paused_for)
+    assert spent == [24 * HOUR, 25 * HOUR]
+
+
+def test_after_a_pause_the_clock_waits_for_the_mail_with_the_new_deadline(service, time):
+    game_id = begin(service)
+    with writing(service, game_id) as table:
+        timing.pause(table, None, 14 * DAY)
+        timing.resume(table, None)
+    assert [(notice.kind, notice.seat) for notice in tables.notices(service)[-2:]] == [
+        ("turn", 0),
+        ("resumed", 1),
+    ]
+    time.passes(days=3)
+    tables.mailed(service, game_id)
+    assert deadline(service, game_id) == time.now + timedelta(hours=48)
+
+
+def test_a_pause_in_an_outage_keeps_the_time_that_the_outage_took(service, time):
+    game_id = begin(service)
+    time.passes(hours=1)
+    time.passes_in_an_outage(days=3)
+    with writing(service, game_id) as table:
+        timing.pause(table, None, DAY)
+    tables.sweep(service)
+    with writing(service, game_id) as table:
+        timing.resume(table, None)
+    tables.mailed(service, game_id)
+    time.passes(seconds=1)
+    assert deadline(service, game_id) == time.now + timedelta(hours=47, seconds=-1)
+
+
+def test_an_outage_that_still_goes_on_costs_no_bank_and_is_credited_once(service, time):
+    game_id = begin(service, Pace(DAY, bank=DAY))
+    time.passes_in_an_outage(days=4)
+    tables.submit(service, game_id, 0)
+    tables.mailed(service, game_id)
+    time.frozen.tick(timedelta(hours=2))
+    tables.sweep(service)
+    assert see(service, game_id).seats[0].bank == DAY
+    assert deadline(service, game_id, 1) == time.now + timedelta(days=1)
+
+
+def test_a_cancellation_goes_through_when_the_last_to_be_asked_resigns(service, time):
+    game_id = tables.start(service, (tables.ANN, tables.BO, tables.CY))
+    with writing(service, game_id) as table:
+        endings.agree_to_cancel(table, table.seats[0])
+        presence.resign(table, table.seats[1])
+        assert table.playing
+        presence.resign(table, table.seats[2])
+    assert verify(tables.export(service, game_id)).status == "cancelled"

@@ -1,8 +1,10 @@
 import pytest
 
 from knarr_pbem.games.contract import IllegalMove
+from knarr_pbem.ops import audit
 from knarr_pbem.play import orders
 from knarr_pbem.play.errors import Refused
+from knarr_pbem.play.pace import HOUR, Pace
 from knarr_pbem.play.table import writing
 from tests.support import tables
 from tests.support.tables import log, mailed, notices, see, start, submit, sweep
@@ -108,3 +110,16 @@ def test_an_illegal_stale_or_sixth_choice_is_refused(service):
     submit(service, game_id, 0, ["trade 1"])
     with pytest.raises(Refused, match="has changed"):
         queue(service, game_id, ["trade 1"], seen=1)
+
+
+def test_a_turn_that_an_order_began_never_marks_the_seat_away(service, time):
+    game_id = start(service, game="karvi", pace=Pace(HOUR, away_after=1))
+    with writing(service, game_id) as table:
+        seat = table.deciding[0]
+        first_step = table.rules.legal(table.state, seat.number)[0]
+        seat.order = {"when": "late", "checked": True, "choices": [{"moves": [first_step], "basis": ""}]}
+    mailed(service, game_id)
+    time.passes(hours=1)
+    assert [entry["via"] for entry in log(service, game_id)[1:3]] == ["order", "timeout"]
+    assert see(service, game_id).seats[seat.number].presence == "here"
+    assert [finding.faults for finding in audit.audit(service)] == [[]]
