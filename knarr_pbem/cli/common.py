@@ -33,8 +33,10 @@ def explained() -> Iterator[None]:
     """Show a refusal as one line, with exit status 1, and no traceback."""
     try:
         yield
-    except (click.ClickException, click.exceptions.Exit):
+    except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
         raise
+    except OSError as error:
+        raise click.ClickException(str(error)) from error
     except Exception as error:
         from knarr_pbem.addresses import BadText
         from knarr_pbem.config import ConfigError

@@ -26,7 +26,9 @@ from knarr_pbem.play import pace, tokens
 from knarr_pbem.play.errors import Refused
 from knarr_pbem.play.table import writing
 from knarr_pbem.store import upkeep
-from knarr_pbem.store.database import Database
+from knarr_pbem.store.database import Database, StoreUnavailable
+
+_A_CENTURY = 36500 * pace.DAY
 
 
 @contextmanager
@@ -75,16 +77,24 @@ def restore(file: io.RawIOBase, replace: bool) -> None:
 
     Stop the service first. The players of running games are told, and open turns are mailed again.
     """
-    service = open_service()
-    logs.configure(service.config.log_level)
-    with _bar("Loading", "rows") as loading, _bar("Resuming", "games") as resuming:
-        done = restoring.restore(
-            service, io.BufferedReader(file), replace=replace, loading=loading, resuming=resuming
-        )
+    try:
+        service = open_service()
+        logs.configure(service.config.log_level)
+        with _bar("Loading", "rows") as loading, _bar("Resuming", "games") as resuming:
+            done = restoring.restore(
+                service, io.BufferedReader(file), replace=replace, loading=loading, resuming=resuming
+            )
+    except StoreUnavailable as error:
+        raise click.ClickException(
+            f"{error}\nIf the database is damaged or too new, restore into an empty one: move the SQLite "
+            "file away with its -wal and -shm files, or create a new PostgreSQL database."
+        ) from error
     click.echo(
         f"Restored the backup of {timestamp(done.header.taken_at)}. "
         f"Start the service to go on with {_counted(done.running, 'running game')}."
     )
+    if done.running:
+        click.echo("If one had ended since the backup, its seed is known, and so are its hands: cancel it.")
     for damaged in done.set_aside:
         click.echo(f"{damaged} is set aside: run `knarr-pbem rebuild`.")
 
@@ -96,15 +106,18 @@ def audit(ids: tuple[str, ...]) -> None:
 
     Nothing is changed. The exit status is 1 if anything is wrong.
     """
-    checked = mendable = broken = 0
+    checked = sound = mendable = broken = 0
     with _bar("Auditing", "games") as progress:
         for finding in auditing.audit(open_service(), ids, progress):
             checked += 1
-            broken += finding.caches is None
+            sound += not finding.faults
+            broken += finding.broken
             mendable += bool(finding.caches and finding.faults)
             for fault in finding.faults:
-                tqdm.write(f"{finding.game_id}: {fault}", sys.stdout)
-    click.echo(f"Checked {_counted(checked, 'game')}: {checked - mendable - broken:,} sound.")
+                tqdm.write(
+                    f"{finding.game_id}: {'cancelled, since ' * finding.written_off}{fault}", sys.stdout
+                )
+    click.echo(f"Checked {_counted(checked, 'game')}: {sound:,} sound.")
     if mendable:
         click.echo(f"`knarr-pbem rebuild` mends {_counted(mendable, 'game')}.")
     _fail_for(broken)
@@ -124,8 +137,9 @@ def rebuild(ids: tuple[str, ...]) -> None:
     with _bar("Rebuilding", "games") as progress:
         for suspect in auditing.audit(service, ids, progress):
             checked += 1
-            if suspect.faults and (found := repair.rebuild(service, suspect.game_id)).faults:
-                broken += found.caches is None
+            wrong = suspect.faults and not suspect.written_off
+            if wrong and (found := repair.rebuild(service, suspect.game_id)).faults:
+                broken += found.broken
                 mended += found.caches is not None
                 outcome = "rebuilt, since" if found.caches else "set aside, since"
                 tqdm.write(f"{found.game_id}: {outcome} {'; '.join(found.faults)}", sys.stdout)
@@ -191,7 +205,8 @@ def _line(row: upkeep.Listed) -> str:
         + (f" (mail {seat.mail_trouble})" if seat.mail_trouble else "")
         for seat in row.seats
     )
-    status = "set-aside" if row.set_aside else "paused" if row.paused_until else row.status
+    waits = row.set_aside and row.status != "cancelled"
+    status = "set-aside" if waits else "paused" if row.paused_until else row.status
     rest = f"{row.name}: {players}" if row.name else players
     if row.set_aside:
         rest += f" [{addresses.one_line(row.set_aside)}]"
@@ -209,7 +224,7 @@ def rotate_key(retire: str | None) -> None:
 
     Links that were mailed go on working until their key is retired.
     """
-    age = None if retire is None else timedelta(seconds=pace.seconds(retire))
+    age = None if retire is None else timedelta(seconds=min(pace.seconds(retire), _A_CENTURY))
     service = open_service()
     click.echo(f"Key {keys.rotate(service)} signs from now on.")
     if age is None:
@@ -227,7 +242,7 @@ def rotate_key(retire: str | None) -> None:
 @click.argument("address")
 @click.option("--revoke", is_flag=True, help="End the seat's token instead.")
 def api_token(id: str, address: str, revoke: bool) -> None:
-    """Print the API token of the seat that ADDRESS has in a game."""
+    """Print the API token of the seat that ADDRESS has in a game. The game's log says so."""
     service, wanted = open_service(), addresses.parse_named(address)[1]
     with writing(service, id) as table:
         holders = [person and person.address_key for person in table.people]
@@ -236,5 +251,9 @@ def api_token(id: str, address: str, revoke: bool) -> None:
         seat = table.seats[holders.index(wanted.key)]
         if revoke:
             tokens.revoke(seat)
+        elif table.playing:
+            # With it the operator can play the seat, which the table must know.
+            table.require_playing()
+            table.append("token", seat=seat.number)
         said = "The token is revoked." if revoke else tokens.issue(service.links, table, seat)
     click.echo(said)

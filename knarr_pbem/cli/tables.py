@@ -1,20 +1,32 @@
 """The operator's commands on one game. Whatever they change is an entry that all can read."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 
 import click
 
-from knarr_pbem.cli.common import game_id, open_service
+from knarr_pbem.cli.common import explained, game_id, open_service
 from knarr_pbem.i18n import duration, moment
 from knarr_pbem.log import story
 from knarr_pbem.log.entries import timestamp
-from knarr_pbem.play import endings, timing
+from knarr_pbem.ops import repair
+from knarr_pbem.play import timing
 from knarr_pbem.play.pace import seconds
 from knarr_pbem.play.sight import Sight, exported, sight
-from knarr_pbem.play.table import reading, writing
+from knarr_pbem.play.table import automatic, reading, writing
 
 _game = click.argument("game", metavar="ID", type=game_id)
+
+
+@contextmanager
+def _unless_damaged(game: str) -> Iterator[None]:
+    try:
+        with explained():
+            yield
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise click.ClickException(f"This game is damaged: see `knarr-pbem audit {game}`.") from error
 
 
 @click.command()
@@ -23,11 +35,8 @@ _game = click.argument("game", metavar="ID", type=game_id)
 def show(game: str, as_json: bool) -> None:
     """Print a game's public table."""
     service = open_service()
-    try:
-        with reading(service, game) as table:
-            seen = sight(table, None)
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
-        raise click.ClickException(f"This game is damaged: see `knarr-pbem audit {game}`.") from error
+    with _unless_damaged(game), reading(service, game) as table:
+        seen = sight(table, None)
     if as_json:
         click.echo(json.dumps(_facts(seen), indent=2))
         return
@@ -53,7 +62,7 @@ def show(game: str, as_json: bool) -> None:
 @_game
 def export(game: str) -> None:
     """Print a game's log, as JSON Lines."""
-    with reading(open_service(), game) as table:
+    with _unless_damaged(game), reading(open_service(), game) as table:
         click.echo(exported(table).encode(), nl=False)
 
 
@@ -62,8 +71,11 @@ def export(game: str) -> None:
 @click.argument("time")
 def extend(game: str, time: str) -> None:
     """Give whoever must decide more time, such as 12h."""
-    with writing(open_service(), game) as table:
-        for decision in {seat.decision for seat in table.deciding if seat.spell} or {""}:
+    with _unless_damaged(game), writing(open_service(), game) as table:
+        table.require_playing()
+        if not (awaited := {seat.decision for seat in table.deciding if not automatic(seat)}):
+            raise click.ClickException("The autopilot is to act, so there is no clock to extend.")
+        for decision in awaited:
             timing.extend(table, None, decision or "", seconds(time))
     click.echo(f"Extended by {duration(seconds(time))}.")
 
@@ -73,7 +85,7 @@ def extend(game: str, time: str) -> None:
 @click.argument("time", default="7d")
 def pause(game: str, time: str) -> None:
     """Stop a game's clocks, for 7d or the given time."""
-    with writing(open_service(), game) as table:
+    with _unless_damaged(game), writing(open_service(), game) as table:
         timing.pause(table, None, seconds(time))
     click.echo(f"Paused for {duration(seconds(time))}.")
 
@@ -82,7 +94,7 @@ def pause(game: str, time: str) -> None:
 @_game
 def resume(game: str) -> None:
     """End a game's pause."""
-    with writing(open_service(), game) as table:
+    with _unless_damaged(game), writing(open_service(), game) as table:
         timing.resume(table, None)
     click.echo("Resumed.")
 
@@ -91,9 +103,10 @@ def resume(game: str) -> None:
 @_game
 def cancel(game: str) -> None:
     """End a game for good, with no result."""
-    with writing(open_service(), game) as table:
-        endings.cancel(table)
-    click.echo("Cancelled. The seed is revealed, and every player is mailed.")
+    with _unless_damaged(game):
+        logged = repair.cancel(open_service(), game)
+    outcome = "The seed is revealed" if logged else "Its log is too damaged to say so"
+    click.echo(f"Cancelled. {outcome}, and every player is mailed.")
 
 
 def _facts(seen: Sight) -> dict[str, object]:

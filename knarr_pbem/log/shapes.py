@@ -76,6 +76,7 @@ _FIELDS: dict[str, dict[str, Test]] = {
     "back": {"seat": _count},
     "resign": {"seat": _count},
     "address": {"seat": _count, "by": _one_of("player", "operator")},
+    "token": {"seat": _count},
     "restore": {},
     "end": {"seed": _hex, "result": _any_object},
     "cancel": {"seed": _hex, "by": _one_of("host", "operator")},

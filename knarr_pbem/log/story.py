@@ -39,6 +39,7 @@ _SENTENCES = {
     ("resign", None): N_("%(name)s resigns. The autopilot takes the seat."),
     ("address", "player"): N_("%(name)s has a new mail address."),
     ("address", "operator"): N_("The operator changes the mail address of %(name)s."),
+    ("token", None): N_("The operator takes out an API token for the seat of %(name)s."),
     ("restore", None): N_("The operator restores the game from a backup. Any later moves are gone."),
     ("cancel", "host"): N_("The host cancels the game, with everyone's consent."),
     ("cancel", "operator"): N_("The operator cancels the game."),

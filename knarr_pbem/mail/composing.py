@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -147,7 +148,9 @@ def _bare(service: Service, table: Table, seat: SeatRow) -> Draft:
     )
     if not table.playing:
         draft.headline = _("The game is over") if table.row.result else _("The game is cancelled")
-        wording.with_proof(draft, service, table.id, table.seed().hex(), table.row.commitment)
+        # The seed itself may be what was lost.
+        with suppress(LookupError, ValueError):
+            wording.with_proof(draft, service, table.id, table.seed().hex(), table.row.commitment)
     return draft
 
 

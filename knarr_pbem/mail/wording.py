@@ -181,6 +181,12 @@ def _restored(scene: Scene) -> Draft:
         _("The game is restored from a backup"),
         _("Look at the table: you may have to make a move again."),
     )
+    made.details.append(
+        _(
+            "If this game had already ended, its seed is known and gives away every hand. "
+            "The host can ask to cancel it."
+        )
+    )
     made.codes = [_receipt(scene.sight.receipt)]
     return _with_entry(scene, _with_clock(scene, made))
 

@@ -22,6 +22,11 @@ class Finding:
     game_id: str
     faults: list[str]  # they name columns and entries, never a value that may be secret
     caches: Caches | None  # None if the log itself is wrong, which `rebuild` cannot mend
+    written_off: bool = False  # the log is wrong, and the game was cancelled
+
+    @property
+    def broken(self) -> bool:
+        return self.caches is None and not self.written_off
 
 
 def audit(service: Service, game_ids: Sequence[str] = (), progress: Progress = silent) -> Iterator[Finding]:
@@ -45,7 +50,7 @@ def examine(tx: Tx, game_id: str) -> Finding:
         if upkeep.is_the_database_failing(error):
             raise
         cause = error if isinstance(error, BadLog) else f"{type(error).__name__}: {error}"
-        return Finding(game_id, [f"the log does not hold: {cause}"], None)
+        return Finding(game_id, [f"the log does not hold: {cause}"], None, upkeep.is_written_off(tx, game_id))
     try:
         table = Table.load(tx, game_id)
         faults = [*_differences(table, derived), *_stalls(table)]

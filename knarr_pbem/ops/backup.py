@@ -42,6 +42,10 @@ def save(database: Database, path: Path, progress: Progress = silent, *, replace
     """The file appears only once it is whole and on the disk, and only its owner can read it."""
     if path.exists() and not path.is_file():
         raise Refused(f"{path} is not an ordinary file. Name a file, or - for standard output.")
+    if database.is_sqlite:
+        live = Path(database.engine.url.database or "").resolve()
+        if path.resolve() in (live.with_name(live.name + ending) for ending in ("", "-wal", "-shm")):
+            raise Refused(f"{path} is the database itself. Choose another name.")
     if path.exists() and not replace:
         raise Refused(f"{path} exists. Choose another name, or give --replace.")
     try:

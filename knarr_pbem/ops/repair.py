@@ -2,10 +2,11 @@
 
 from knarr_pbem.ops.audit import Finding, examine
 from knarr_pbem.ops.caches import Caches
-from knarr_pbem.play import clock, credits, decisions, notices
+from knarr_pbem.play import clock, credits, decisions, endings, notices
+from knarr_pbem.play.errors import SetAside
 from knarr_pbem.play.quiet import running
 from knarr_pbem.play.service import Service
-from knarr_pbem.play.table import Table, automatic
+from knarr_pbem.play.table import Table, automatic, writing
 from knarr_pbem.store import games as store
 from knarr_pbem.store import upkeep
 from knarr_pbem.store.database import Tx
@@ -22,6 +23,20 @@ def rebuild(service: Service, game_id: str) -> Finding:
         elif finding.faults:
             _rewrite(tx, game_id, finding.caches)
     return finding
+
+
+def cancel(service: Service, game_id: str) -> bool:
+    """End a game in any state of repair. Gives whether its log could take the entry that says so."""
+    rebuild(service, game_id)
+    with writing(service, game_id) as table:
+        try:
+            endings.cancel(table)
+        except (LookupError, SetAside, TypeError, ValueError):
+            if not table.row.damage:
+                raise
+            endings.close(table, "cancel")
+            return False
+    return True
 
 
 def _rewrite(tx: Tx, game_id: str, caches: Caches) -> None:

@@ -18,7 +18,6 @@ def finish(table: Table, result: Result) -> None:
 
 
 def cancel(table: Table, by: str = "operator") -> None:
-    """A damaged game can be cancelled too."""
     if not table.playing:
         raise Refused(_("This game is over."))
     _end(table, "cancel", by=by)
@@ -61,6 +60,11 @@ def refuse_to_cancel(table: Table, seat: SeatRow) -> None:
 
 def _end(table: Table, kind: str, **fields: Json) -> None:
     table.append(kind, seed=table.seed().hex(), **fields)
+    close(table, kind)
+
+
+def close(table: Table, kind: str) -> None:
+    """By itself, it is only for a game whose log is too damaged to take a last entry."""
     table.row.status, table.row.paused_until = entries.ENDINGS[kind], None
     for seat in table.seats:
         decisions.close(seat)

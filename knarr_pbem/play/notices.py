@@ -9,7 +9,7 @@
 | away | seq | the same, and the seat is now marked away |
 | order | moves, played | a standing order's first choice was dropped; `played` is the fallback or None |
 | extended | seq, spell | the seat was given more time |
-| paused, resumed, restored | seq | that entry concerns everyone. On resuming, a seat that must decide gets `turn` |
+| paused, resumed, restored | seq | that entry concerns everyone; `turn` replaces `resumed` |
 | cancel-asked | by | the host asks to cancel |
 | result | | the game finished or was cancelled |
 | link | | the seat's current link was asked for |

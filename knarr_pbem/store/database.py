@@ -107,8 +107,10 @@ def _explained() -> Iterator[None]:
         raise StoreUnavailable("every database connection is busy") from error
     except (DBAPIError, sqlite3.Error) as error:
         cause = getattr(error, "orig", error)
-        broken_file = type(cause) is sqlite3.DatabaseError
-        if broken_file or isinstance(error, OperationalError | InterfaceError | sqlite3.OperationalError):
+        broken = type(cause) is sqlite3.DatabaseError
+        # PostgreSQL's codes for a missing table or column, which to SQLite are operational errors.
+        broken = broken or getattr(cause, "sqlstate", None) in ("42P01", "42703")
+        if broken or isinstance(error, OperationalError | InterfaceError | sqlite3.OperationalError):
             raise StoreUnavailable(f"the database cannot be used: {str(cause).splitlines()[0]}") from error
         raise
 

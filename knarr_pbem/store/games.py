@@ -63,7 +63,9 @@ def queue(connection: Connection, **notice: object) -> None:
 
 
 def seed(connection: Connection, game_id: str) -> bytes:
-    return bytes.fromhex(connection.execute(_SEED, {"id": game_id}).scalar_one())
+    if (found := connection.execute(_SEED, {"id": game_id}).scalar()) is None:
+        raise LookupError("the game's seed is gone")
+    return bytes.fromhex(found)
 
 
 def count_due(tx: Tx, sweep: Sweep, now: datetime, most: int) -> int:

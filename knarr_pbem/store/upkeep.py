@@ -24,7 +24,7 @@ FILTERS: dict[str, sa.ColumnElement[bool]] = {
     "cancelled": _GAME.c.status == "cancelled",
     "paused": _PLAYING & _GAME.c.paused_until.is_not(None),
     # A range, unlike IS NOT NULL, makes SQLite use the index.
-    "set-aside": _GAME.c.damage >= "",
+    "set-aside": (_GAME.c.damage >= "") & (_GAME.c.status != "cancelled"),
     "mail-trouble": _PLAYING
     & _GAME.c.id.in_(sa.select(_SEAT.c.game_id).where(_SEAT.c.mail_trouble.is_not(None))),
 }
@@ -109,6 +109,12 @@ def listed(
 def exists(tx: Tx, game_id: str) -> bool:
     query = select(GameRow.id).where(GameRow.id == game_id)
     return bool(re.fullmatch(r"[a-z0-9_-]{1,64}", game_id) and tx.exec(query).first())
+
+
+def is_written_off(tx: Tx, game_id: str) -> bool:
+    """Set aside and cancelled, so that nothing more is asked of the operator."""
+    query = select(GameRow.id).where(_GAME.c.id == game_id, _GAME.c.damage.is_not(None), FILTERS["cancelled"])
+    return tx.exec(query).first() is not None
 
 
 def lock(tx: Tx, game_id: str) -> None:

@@ -170,6 +170,9 @@ def test_the_command_line_gives_and_revokes_a_token(service, game_id, ann):
         return CliRunner().invoke(main, ["api-token", game_id, *arguments], env=settings)
 
     assert run("Ann <ANN@example.com>").stdout == f"{ann.token}\n"
+    assert tables.log(service, game_id)[-1]["kind"] == "token"
+    assert "The operator takes out an API token" in ann.get("log").text
+    assert verify(tables.export(service, game_id)).status == "playing"
     assert "has no seat" in run("cy@example.com").stderr
     assert ann.get("view").status_code == 200
     assert run("ann@example.com", "--revoke").exit_code == 0

@@ -6,8 +6,9 @@ import pytest
 
 from knarr_pbem import games
 from knarr_pbem.log.verify import verify
+from knarr_pbem.mail.outbox import Outbox
 from knarr_pbem.ops import audit, repair
-from knarr_pbem.play import endings, orders, presence, timing
+from knarr_pbem.play import orders, presence, timing
 from knarr_pbem.play.errors import Refused, SetAside
 from knarr_pbem.play.pace import DAY, HOUR, Pace
 from knarr_pbem.play.service import now
@@ -197,8 +198,25 @@ def test_a_wrong_log_is_named_and_set_aside_and_never_rebuilt_from(service, game
     assert f"{game_id}: the log does not hold: Entry 3" in cli(service, "audit", code=1).stdout
     assert "Restore a backup" in cli(service, "rebuild", code=1).stderr
     assert tables.see(service, game_id).set_aside
-    with writing(service, game_id) as table:
-        endings.cancel(table)
+    assert "The seed is revealed" in cli(service, "cancel", game_id).stdout
+    assert f"{game_id}: cancelled, since the log does not hold" in cli(service, "audit").stdout
+
+
+@pytest.mark.parametrize(
+    "harm", ["DELETE FROM seed", "UPDATE entry SET body = 'cut'", "UPDATE game SET state = '[]', head = 'x'"]
+)
+def test_any_damaged_game_can_be_cancelled_and_then_asks_nothing_more(service, game_id, cli, harm):
+    damage.unguard_the_log(service)
+    damage.sql(service, harm)
+    if "entry" in harm:
+        assert "This game is damaged" in cli(service, "export", game_id, code=1).stderr
+    cli(service, "cancel", game_id)
+    Outbox(service).sweep()
+    assert [notice.status for notice in tables.notices(service, "result")] == ["sent", "sent"]
+    cli(service, "audit")
+    assert "0 rebuilt" in cli(service, "rebuild").stdout
+    assert cli(service, "games", "--status", "set-aside").stdout == ""
+    assert "cancelled" in cli(service, "games").stdout
 
 
 def test_when_the_end_of_a_log_is_lost_a_rebuild_says_so_to_the_players(service, game_id):

@@ -353,3 +353,19 @@ def test_after_a_restore_players_are_mailed_and_only_mail_and_forms_that_still_h
         post.send(reply(kept, "1"))
         assert len(post.turns) == 1
         post.outbox.close()
+
+
+def test_a_backup_never_replaces_the_database(another, cli):
+    service = another("sqlite")
+    for ending in ("", "-wal"):
+        target = f"{service.db.engine.url.database}{ending}"
+        assert "the database itself" in cli(service, "backup", target, "--replace", code=1).stderr
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("harm", ["DROP TABLE tally", "UPDATE alembic_version SET version_num = 'later'"])
+def test_a_restore_over_a_database_that_cannot_be_used_says_what_to_do(another, cli, kind, harm):
+    service = another(kind)
+    data = saved(service)
+    damage.sql(service, harm)
+    assert "into an empty one" in cli(service, "restore", "-", "--replace", stdin=data, code=1).stderr

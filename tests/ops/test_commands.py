@@ -140,3 +140,18 @@ def test_long_work_shows_progress_on_standard_error(capsys, monkeypatch):
         progress(3, 4)
     shown = capsys.readouterr()
     assert shown.out == "" and "Auditing" in shown.err and "3/4" in shown.err
+
+
+def test_commands_that_have_nothing_to_do_say_so(service, cli):
+    game_id = tables.start(service, ("bot", tables.ANN))
+    assert "no clock to extend" in cli(service, "extend", game_id, "1h", code=1).stderr
+    assert "Retired 0 keys" in cli(service, "rotate-key", "--retire", "99999999w 99999999w").stdout
+
+
+def test_a_full_disk_under_the_output_is_one_line(service, cli, monkeypatch):
+    def full(*_arguments, **_options):
+        raise OSError(28, "No space left on device")
+
+    game_id = tables.start(service)
+    monkeypatch.setattr("click.echo", full)
+    assert "No space left" in cli(service, "export", game_id, code=1).stderr
