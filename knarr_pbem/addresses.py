@@ -13,6 +13,8 @@ MAX_ADDRESS = 254
 # Joiners are part of some scripts and emoji. The other invisible characters only disguise text.
 _JOINERS = "\u200c\u200d"
 
+_ADDRESS_LIKE = r"(?<![^\s<(,;])[^\s<>(),;@]+@[\w-]+(?:\.[\w-]+)+"
+
 
 class BadText(ValueError):
     """The text names the cause, in the reader's language."""
@@ -44,8 +46,11 @@ def parse_named(typed: str) -> tuple[str, Address]:
     name, _mark, address = text.rpartition("<" if "<" in text else " ")
     name = name.strip(" ,")
     if len(name) > 1 and name[0] == name[-1] == '"':
-        name = name[1:-1]
-    return name, parse(address)
+        return name[1:-1], parse(address)
+    found = parse(address)
+    if any(other.casefold() != found.text.casefold() for other in re.findall(_ADDRESS_LIKE, name)):
+        raise BadText(_("“%(text)s” holds more than one address. Give one for each player.", text=text[:80]))
+    return name, found
 
 
 def player_name(typed: str, address: Address) -> str:

@@ -96,3 +96,10 @@ def test_players_are_read_as_people_type_them(typed, name, key):
 def test_a_bad_player_is_refused(typed):
     with pytest.raises(addresses.BadText):
         addresses.player_name(*addresses.parse_named(typed))
+
+
+@pytest.mark.parametrize("gap", [", ", " ", "; ", ", Cy "])
+def test_two_addresses_for_one_player_are_refused(gap):
+    for form in ("{}", "<{}>"):
+        with pytest.raises(addresses.BadText, match="more than one address"):
+            addresses.parse_named(form.format("bo@example.com") + gap + form.format("cy@example.com"))

@@ -107,6 +107,16 @@ def _declined(at: _Occasion) -> Letter | None:
     )
 
 
+def _seat_free(at: _Occasion) -> Letter | None:
+    if not at.lobby.is_open or at.lobby.free_places < 1:
+        return None
+    return at.letter(
+        subject=_("A guest has left your game of %(title)s", title=at.title),
+        paragraphs=[_("A seat at your table is free. You choose whether to wait, or to start without them.")],
+        button=at.button(_("Open your table")),
+    )
+
+
 def _lapsed(at: _Occasion) -> Letter | None:
     if at.lobby.row.status != "late":
         return None
@@ -161,6 +171,7 @@ _ABOUT_A_LOBBY: dict[str, Callable[[_Occasion], Letter | None]] = {
     "invitation": _invitation,
     "confirm-join": _confirm_join,
     "declined": _declined,
+    "seat-free": _seat_free,
     "lapsed": _lapsed,
     "called-off": _called_off,
 }

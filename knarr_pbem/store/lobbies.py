@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import delete
+from sqlalchemy import delete, update
 from sqlmodel import col, select
 
 from knarr_pbem.store.database import Tx
 from knarr_pbem.store.tables.lobbies import Guest, LobbyRow
+from knarr_pbem.store.tables.mail import Notice
 
 
 def guests(tx: Tx, lobby_id: str) -> list[Guest]:
@@ -26,3 +28,16 @@ def due(tx: Tx, now: datetime, most: int) -> Sequence[str]:
 def remove(tx: Tx, lobby_id: str) -> None:
     tx.exec(delete(Guest).where(col(Guest.lobby_id) == lobby_id))
     tx.exec(delete(LobbyRow).where(col(LobbyRow.id) == lobby_id))
+
+
+def drop_unsent_invitation(tx: Tx, lobby_id: str, person_id: str) -> bool:
+    """Whether there was one. A mail that is being sent just now is left alone."""
+    about: Any = col(Notice.data)["lobby"]
+    waiting = update(Notice).where(
+        col(Notice.person_id) == person_id,
+        col(Notice.kind) == "invitation",
+        col(Notice.status) == "pending",
+        col(Notice.lease).is_(None),
+        about.as_string() == lobby_id,
+    )
+    return bool(tx.connection().execute(waiting.values(status="dropped", next_at=None)).rowcount)

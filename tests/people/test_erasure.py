@@ -96,3 +96,11 @@ def test_unsubscribing_works_and_holds_after_an_erasure(site):
     before = len(site.mails(ADDRESS))
     site.host(ADDRESS)
     assert len(site.mails(ADDRESS)) == before
+
+
+def test_a_host_is_told_that_a_guest_has_left_but_not_who(site):
+    site.host(ADDRESS, "link", name2=NAME)
+    site.accept(ADDRESS)
+    site.post(f"{account_link(site)}/erase", {"do": "erase"})
+    assert site.subjects(ANN)[-1] == "A guest has left your game of Knarr"
+    assert NAME not in site.mails(ANN)[-1].text

@@ -100,7 +100,7 @@ def test_the_ladder_rates_people_by_their_finished_games_and_leaves_out_bots(sit
     (winner,), (loser,) = model.rate([[model.rating()], [model.rating()]])
     names = ["Ann", "Bo"] if ranks[0] < ranks[1] else ["Bo", "Ann"]
     expected = [
-        (names[0], round(1000 + 20 * winner.ordinal()), 1, 1),
+        (names[0], round(1000 + 20 * winner.ordinal()), 1, int(ranks[2] >= min(ranks[:2]))),
         (names[1], round(1000 + 20 * loser.ordinal()), 1, 0),
     ]
     assert ladder(site, ANN) == ladder(site, BO) == expected
@@ -121,3 +121,10 @@ def test_whoever_resigns_is_rated_last_even_if_the_autopilot_wins(site):
         presence.resign(table, table.seats[0])
         endings.finish(table, endings.Result((40, 0), (1, 2)))
     assert [(row[0], row[3]) for row in ladder(site, ANN)] == [("Bo", 1), ("Ann", 0)]
+
+
+def test_a_game_that_a_bot_won_is_nobodys_win(site):
+    game = tables.start(site.service, (ANN, BO, "bot"))
+    with writing(site.service, game) as table:
+        endings.finish(table, endings.Result((30, 20, 40), (2, 3, 1)))
+    assert [(row[0], row[3]) for row in ladder(site, ANN)] == [("Ann", 0), ("Bo", 0)]

@@ -153,3 +153,9 @@ def test_a_late_bounce_does_not_replace_a_wish_and_keeps_no_address(site):
         ("blocked", ""),
         ("bounced", "550 unknown"),
     }
+
+
+def test_an_invitation_that_was_never_sent_is_not_the_only_one(site):
+    assert site.press(site.host(BO), "Yes, call it off").status_code == 200
+    site.host(BO, host=CY)
+    assert site.subjects(BO) == ["Cy invites you to play Knarr"]

@@ -4,7 +4,7 @@ import re
 
 from knarr_pbem.i18n import fold
 from knarr_pbem.play import presence
-from knarr_pbem.play.people import accounts, common
+from knarr_pbem.play.people import accounts, common, mailing
 from knarr_pbem.play.people.accounts import AccountPass
 from knarr_pbem.play.people.lobby import Lobby
 from knarr_pbem.play.service import Service
@@ -47,6 +47,8 @@ def _leave(lobby: Lobby, person: Person) -> None:
     lobby.remove_mail()
     if guest is lobby.host:
         lobby.close(tell_host=False)
+    elif guest and guest.status in ("invited", "accepted") and lobby.host and lobby.is_open:
+        mailing.queue(lobby.tx, lobby.person(lobby.host), "seat-free", lobby=lobby.row.id)
     if guest and (guest is lobby.host or _mentions(lobby.row.name, guest.name)):
         lobby.row.name = ""
 

@@ -64,15 +64,20 @@ def _circles(tx: Tx, you: str) -> dict[str, dict[str, str]]:
 def _results(tx: Tx, game: str, circle: set[str]) -> list[Ranks]:
     """Oldest first. Whoever resigned comes last, however well the autopilot did."""
     found = []
-    for _game_id, rows in groupby(people.finished_seats(tx, circle, RESULTS), key=lambda row: row[0]):
+    for _game_id, group in groupby(people.finished_seats(tx, circle, RESULTS), key=lambda row: row[0]):
+        rows = list(group)
+        _id, title, result, _seat = rows[0]
+        seats = {seat.number: seat for *_game, seat in rows}
+        gone = {number for number, seat in seats.items() if seat.presence == "resigned"}
+        rivals = [rank for number, rank in enumerate(result["ranks"]) if number not in gone]
         ranks = {
             seat.person_id: len(result["ranks"]) + 1
-            if seat.presence == "resigned"
-            else result["ranks"][seat.number]
-            for _id, title, result, seat in rows
-            if title == game and seat.person_id
+            if number in gone
+            else 1 + sum(rank < result["ranks"][number] for rank in rivals)
+            for number, seat in seats.items()
+            if seat.person_id
         }
-        if len(ranks) > 1:
+        if title == game and len(ranks) > 1:
             found.append(ranks)
     return found[::-1]
 
@@ -88,7 +93,7 @@ def _rungs(results: list[Ranks], names: dict[str, str], you: str) -> list[Rung]:
         after = model.rate([[ratings[person]] for person in ranks], ranks=[float(r) for r in ranks.values()])
         ratings.update({person: team[0] for person, team in zip(ranks, after, strict=True)})
         played.update(ranks.keys())
-        won.update(person for person, rank in ranks.items() if rank == min(ranks.values()))
+        won.update(person for person, rank in ranks.items() if rank == 1)
     rungs = [
         Rung(
             names[person],

@@ -13,6 +13,7 @@ from knarr_pbem.play.people import common, mailing
 from knarr_pbem.play.service import now
 from knarr_pbem.store import erasing
 from knarr_pbem.store import lobbies as store
+from knarr_pbem.store import people as people_store
 from knarr_pbem.store.database import Tx
 from knarr_pbem.store.tables.lobbies import Guest, LobbyRow
 from knarr_pbem.store.tables.people import Person
@@ -124,6 +125,7 @@ class Lobby:
     def close(self, *, tell_host: bool) -> None:
         if self.row.status != "closed":
             self.become("closed")
+            self._withdraw_invitations()
             for guest in self.having("accepted"):
                 if tell_host or guest is not self.host:
                     mailing.queue(self.tx, self.person(guest), "called-off", lobby=self.row.id)
@@ -134,7 +136,14 @@ class Lobby:
     def remove(self) -> None:
         # Its stored mail names the host, and could no longer be found for an erasure.
         self.remove_mail()
+        self._withdraw_invitations()
         store.remove(self.tx, self.row.id)
+
+    def _withdraw_invitations(self) -> None:
+        """One that was never sent must not count as a stranger's only invitation."""
+        for guest in self.having("invited", "expired"):
+            if store.drop_unsent_invitation(self.tx, self.row.id, guest.person_id):
+                people_store.forget_approach(self.tx, self.person(guest).address_hash)
 
 
 def guest_url(links: Links, guest: Guest) -> str:

@@ -9,6 +9,7 @@ what that address has been sent.
 | invitation | lobby | accept or decline |
 | confirm-join | lobby | you came by the join link: confirm |
 | declined | lobby, by | to the host: that person is not coming |
+| seat-free | lobby | to the host: a guest has erased themselves, and so goes unnamed |
 | lapsed | lobby | to the host: the invitations have expired |
 | called-off | lobby | to those who had accepted |
 | account | | the link to "My games" |
