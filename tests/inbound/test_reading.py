@@ -64,6 +64,11 @@ def each(*texts):
     "Hi all,\n\nSorry for the wait!\nMerry Christmas!\n\n2",
     "On Friday, December 25, 2026, 10:00 AM, knarr-pbem\nwrote:\n> 1\n\n2",
     "My move:\n2",
+    *("2 ;)", "2 :-P", "2 😎", "2 🤞", "Hi Bo, 2", "ok 2", "Thanks! 2", "Sorry for the delay, 2"),
+    *("2, sorry for the delay", "2\nI like 2", "2\n\nThanks\nAnn\nRoom 3"),
+    "2\n\nSay hi to Mum for me",
+    "2\n\nThanks,\nAnn\n\nIf you received this in error, please ignore this email.",
+    "2\n\nIf you are not the intended recipient, please\ndisregard this message\nor delete it.",
     "Hej,\n2",
     "Can't wait for this!\n2",
     "Hi Bo,\nSorry for the wait.\n\n2",
@@ -143,6 +148,10 @@ def test_prose_quotes_and_signatures_ask_for_nothing(text):
     *("1\nSorry, 2", "1\nSorry, I meant 2", "1\n2 I mean", "1\nnot 1, 2", "1\nwait 2", "1\nCorrection: 2"),
     *("1\nChange that to 2", "1\nIgnore this", "1\nSorry, recruit blue", "1\n\nTrade all my stuff too!"),
     "1\nno 2",
+    *("1\nSorry, I mean 2", "1\nno sorry 2", "1\nmake it 2", "1\nWhoops, 2", "1\nAnn\nP.S. make it 2"),
+    *("1\nIgnore this email", "1\nI sent that by mistake, ignore this", "recruit red\nSorry, I mean blue"),
+    *("First trade 1\nrecruit red", "I trade 1\nrecruit red", "recruit red\nI also trade 1"),
+    *("yes\nActually no, I'll play on", "resign\n\nNo wait, ignore that", "yes\nbut only if Bo agrees"),
     "1\n2?",
     "1\n> quote\n2",
     "recruit red\ntrade everything I have",
@@ -172,6 +181,25 @@ def test_words_that_may_name_a_suggestion_are_not_taken_for_another_move(text):
     assert asked(text, KARVI) == NOTHING
 
 
+@each("First sail to Eldey", "I sail to Eldey", "Ok sail eldey", "look,")
+def test_no_step_drops_out_of_a_turn(text):
+    with pytest.raises(Unclear):
+        asked(f"{text}\ndie 1\nend", KARVI)
+
+
+def test_a_misspelt_step_stays_in_its_turn_to_be_refused():
+    assert asked("sial eldey\ndie 1", KARVI) == Request(phrases=("sial eldey", "die 1"))
+
+
+@each("Look,\nI am away this week", "Mira,\nno puedo jugar hoy")
+def test_the_first_word_of_a_sentence_is_no_move(text):
+    assert asked(text, KARVI) == NOTHING
+
+
+def test_chat_goes_on_after_a_comma():
+    assert asked("say Hi all,\nI am away.\nAnn Smith").chat == ("Hi all, I am away.",)
+
+
 def test_chat_below_a_sign_off_is_kept_but_a_motto_is_not_chat():
     assert asked("1\nThanks\nsay good luck") == Request(pick=1, chat=("good luck",))
     assert asked("1\nThanks\nSay no to plastic") == Request(pick=1)
@@ -183,6 +211,7 @@ def test_chat_below_a_sign_off_is_kept_but_a_motto_is_not_chat():
         ("help", ["HELP!", "help?", "¿Ayuda?", "nápověda", "napoveda", "Aiuto"]),
         ("status", ["Status.", "estado", "stav", "stato"]),
         ("resign", ["resign", "Abandonar", "vzdát", "vzdavam se", "abbandona"]),
+        ("resign", ["Yes, resign", "yes I resign", "Sí, abandono", "resign\n\nThanks for the game, all."]),
         ("back", ["back", "I’m back", "volver", "zpět", "torno"]),
     ],
 )

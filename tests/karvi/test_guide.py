@@ -141,6 +141,37 @@ def test_a_short_form_with_two_meanings_is_never_guessed():
     assert refused.value.meanings == ("gold beer A", "gold beer B")
 
 
+@pytest.mark.parametrize(
+    ("typed", "move"),
+    [
+        ("take 1 silver and 2 furs", "take 2 fur 1 silver"),
+        ("beer B 1 A 1", "beer A1 B1"),
+        ("End your turn", "end"),
+        ("Look through the pile", "look"),
+        ("Keep R11 (abbey)", "keep R11"),
+    ],
+)
+def test_any_order_of_goods_and_our_own_labels_are_read(typed, move):
+    assert GUIDE.is_move(typed)
+    assert GUIDE.read(typist().view, typed) == move
+
+
+def test_the_spanish_for_to_is_not_die_a():
+    view = Position(dice=[(5, 3), (3, 3), (10, 3), (11, 3), (12, 3), (13, 3)]).view
+    assert GUIDE.read(view, "mueve el dado a 7") == "die 7"
+    with pytest.raises(IllegalMove, match="your die B"):
+        GUIDE.read(view, "mueve el dado A a 7")
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [("sial eldey", "mean “sail”"), ("paly U32", "mean “play”"), ("die 1, sail eldey", "line of its own")],
+)
+def test_a_slip_is_refused_with_its_cause(typed, cause):
+    with pytest.raises(MalformedMove, match=cause):
+        GUIDE.read(typist().view, typed)
+
+
 def test_naming_the_wrong_die_is_refused():
     with pytest.raises(IllegalMove, match="The rearmost die moves, and that is your die A"):
         GUIDE.read(typist().view, "die B 7")

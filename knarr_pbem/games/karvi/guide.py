@@ -59,7 +59,7 @@ class KarviGuide(Guide[View]):
         return narration.points(event)
 
     def is_move(self, text: str) -> bool:
-        return self._reader.tokens(text) is not None or super().is_move(text)
+        return bool(self._reader.tokens(text) or self._reader.misspelling(text)) or super().is_move(text)
 
     def read(self, view: View, text: str) -> Move:
         return self._reader.read(self._acting(view), text)

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from difflib import get_close_matches
 
 from knarr_pbem.games.contract import AmbiguousMove, IllegalMove, MalformedMove, Move
 from knarr_pbem.games.karvi import flow, notation, refusals
@@ -69,7 +71,11 @@ _FILLER = re.compile(
     "|na|do|kartu|tahu|tah|il|di|del|in|verso|e"
 )
 _WITHOUT_A_DIE = ("die", "rest", "end", "sail", "voyage", "push", "draw", "build", "heal", "train", "hit")
-_DIE_A = re.compile(r"\b(die|dado|kostk[au]) a\b")
+# In "el dado a 7" the small letter means "to".
+_DIE_A = re.compile(r"\b(?i:(?:die|kostk[au]) a|dado a al?)\b|\b(?i:dado) A\b")
+_LABELS = {"end your turn": "end", "look through the pile": "look"}
+_ALSO_NOUNS = ("gold", "beer", "trade", "raid")
+_SPELLABLE = [word for word, meaning in _MEANING.items() if meaning in _VERBS and len(word) > 2]
 # Alone, these are too common in mail to be moves.
 _SMALL_TALK = ("stop", "done", "fine", "go", "move", "back", "take", "turn", "beer", "gold")
 _TOKEN = re.compile(r"[0-9]{1,2}i?|[abtrpnxcu][0-9]{1,2}|[ab]")
@@ -87,6 +93,10 @@ class Reader:
     def tokens(self, text: str) -> list[str] | None:
         """The phrase in the notation's own words, or None if any word has no meaning in a move."""
         phrase = fold(text).strip(" .!\"'“”„«»`*") if len(text) <= MAX_PHRASE else ""
+        # As our own buttons word them: "Keep R11 (abbey)".
+        phrase, _bracket, kind = _LABELS.get(phrase, phrase).partition(" (")
+        if kind and kind.removesuffix(")") not in self._kinds:
+            return None
         for name, key in self._names:
             phrase = re.sub(rf"(?<= ){re.escape(name)}$", key, phrase) if name in phrase else phrase
         phrase = re.sub(r"\b([trpnxcu]) (?=[0-9])", r"\1", re.sub("[,:]|->|→", " ", phrase))
@@ -99,7 +109,7 @@ class Reader:
         if verb in _WITHOUT_A_DIE:
             # "move die to space 7", "end turn", and the "a" of three languages.
             rest = [word for word in rest if word not in ("die", "turn", "a")]
-        if verb == "die" and _DIE_A.search(phrase):
+        if verb == "die" and _DIE_A.search(" ".join(text.split())):
             rest.insert(0, "a")
         if verb == "die" and rest[:1] == ["rest"]:
             verb, rest = "rest", rest[1:]
@@ -107,11 +117,31 @@ class Reader:
         known = (_MEANING, self._places, self._kinds)
         sound = all(_TOKEN.fullmatch(word) or any(word in words for words in known) for word in rest)
         small_talk = not rest and first in _SMALL_TALK and "turn" not in phrase
-        return [verb, *rest] if sound and not small_talk else None
+        return [verb, *_in_order(verb, rest)] if sound and not small_talk else None
+
+    def misspelling(self, text: str) -> MalformedMove | None:
+        """For a whole move with a slip in its verb. Taken for prose, it would drop out of its turn."""
+        first, _space, rest = fold(text).partition(" ")
+        if not rest or len(text) > MAX_PHRASE or first in _MEANING:
+            return None
+        jumbled = [word for word in _SPELLABLE if len(word) == len(first) and sorted(word) == sorted(first)]
+        for meant in jumbled or get_close_matches(first, _SPELLABLE, cutoff=0.75):
+            tokens = self.tokens(f"{meant} {rest}") or []
+            with suppress(MalformedMove):
+                if len(tokens) > 1 and notation.parse(_spelt(tokens), self._places):
+                    message = _(
+                        "“%(word)s” is not a word of a move. Did you mean “%(meant)s”?",
+                        word=first,
+                        meant=meant,
+                    )
+                    return MalformedMove(message)
+        return None
 
     def read(self, t: Table | None, text: str) -> Move:
         tokens = self.tokens(text)
         if tokens is None:
+            if slip := self.misspelling(text):
+                raise slip
             return notation.parse(text, self._places)
         if t is None:
             return notation.parse(_spelt(tokens), self._places)
@@ -132,7 +162,21 @@ class Reader:
             raise AmbiguousMove(_ambiguous(text, meanings), meanings)
         if meanings or exact:
             return (meanings or [exact])[0]
+        if any(word in _VERBS and word not in _ALSO_NOUNS for word in tokens[1:]):
+            raise MalformedMove(_("Put each move on a line of its own, or join them with a semicolon."))
         raise IllegalMove(refusals.in_general(t, " ".join(tokens)))
+
+
+def _in_order(verb: str, words: list[str]) -> list[str]:
+    """Goods, and shares of beer, in the notation's order."""
+    text = " ".join(words)
+    if verb in ("take", "pay") and re.fullmatch(r"(?:[0-9]+ (?:fur|silver|gold)(?: |$))+", text):
+        pairs = zip(words[::2], words[1::2], strict=True)
+        ordered = sorted(pairs, key=lambda pair: ("fur", "silver", "gold").index(pair[1]))
+        return [word for pair in ordered for word in pair]
+    if verb == "beer" and re.fullmatch(r"(?:[ab] ?[0-9](?: |$))+", text):
+        return sorted(share.replace(" ", "") for share in re.findall("[ab] ?[0-9]", text))
+    return words
 
 
 def _spelt(tokens: list[str]) -> str:

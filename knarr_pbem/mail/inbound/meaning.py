@@ -16,6 +16,8 @@ from knarr_pbem.play.errors import Refused
 
 MAX_LINES = 300
 _LONGEST_WRAPPED = 80
+_LINES_OF_AFTERTHOUGHT = 4
+_TEXT = ("prose", "near", "greeting")
 _WRAPPING = " .!…*_`\"'“”„‘’«»"
 
 IsMove = Callable[[str], bool]
@@ -53,6 +55,8 @@ def read(lines: list[str], is_move: IsMove, name: str = "") -> Request:
     plays = [index for index, item in enumerate(items) if item.kind in ("move", "pick")]
     if plays:
         _require_one_meaning(items, plays, is_move)
+    else:
+        _require_firm_resignation(items)
 
     def values(kind: Kind) -> tuple[str, ...]:
         return tuple(item.value for item in items if item.kind == kind)
@@ -82,13 +86,15 @@ def _items(lines: list[str], is_move: IsMove, name: str) -> list[_Item]:
         if not line:
             continue
         found = _line_items(_unsigned(line, name), is_move)
+        if found[0].kind == "prose" and words.DISCLAIMER.search(fold(line)) and any(map(_asks, items)):
+            break
         if any(item.kind in ("move", "pick") for item in items):
             if _is_signature(line, name, is_move):
                 found = [_Item("sign-off", "", line)]
             elif found[0].kind == "near" and _is_a_remark(line, is_move, apart=not above):
                 found = [_Item("prose", "", line)]
         last = items[-1] if above else None
-        if last and last.kind == "say" and _wraps(above, line):
+        if last and last.kind == "say" and (_wraps(above, line) or above[-1] == ","):
             if found[0].kind not in ("move", "pick", "command", "say"):
                 items[-1] = last._replace(value=f"{last.value} {line}")
                 continue
@@ -100,6 +106,10 @@ def _items(lines: list[str], is_move: IsMove, name: str) -> list[_Item]:
             found = [_Item("near" if found[0].kind in ("move", "pick") else "prose", "", line)]
         items += found
     return items
+
+
+def _asks(item: _Item) -> bool:
+    return item.kind in ("move", "pick", "command", "yes")
 
 
 def _unsigned(line: str, name: str) -> str:
@@ -143,10 +153,10 @@ def _runs_on(above: str, line: str) -> bool:
 def _line_items(line: str, is_move: IsMove) -> list[_Item]:
     # As the mail prints a suggested turn.
     bracketed = re.fullmatch(r"\(([^()]*)\)", line)
-    items, pieces = [], (bracketed[1] if bracketed else line).split(";")
+    items, pieces = [], words.SEMICOLON.split(bracketed[1] if bracketed else line)
     for index, piece in enumerate(pieces):
         first, *said = re.split(r": ?| (?:: )?", ";".join(pieces[index:]).strip(), maxsplit=1)
-        if any(said) and words.SAY.fullmatch(fold(first)):
+        if any(said) and words.SAY.fullmatch(fold(first)) and not words.REGARDS.match(piece):
             items.append(_Item("say", said[0], line))
             break
         if piece.strip():
@@ -169,7 +179,10 @@ def _phrase(typed: str, is_move: IsMove) -> tuple[Kind, str]:
         return "command", command
     if words.YES.fullmatch(bare):
         return "yes", bare
-    if words.PICK_OR_MOVE.fullmatch(bare):
+    if (yes := words.YES.match(bare)) and words.COMMANDS.get(bare[yes.end() :].lstrip(",.! ")) == "resign":
+        return "command", "resign"
+    # "Look," begins a sentence.
+    if words.PICK_OR_MOVE.fullmatch(bare) or (re.fullmatch(r"\w+,", folded) and is_move(typed)):
         return "near", ""
     if is_move(typed):
         return "move", typed
@@ -254,9 +267,30 @@ def _require_one_meaning(items: list[_Item], plays: list[int], is_move: IsMove) 
     for index, item in enumerate(items):
         if item.kind == "near" and (first - 1 <= index <= last + 1 or _is_nearly_a_move(item.line, is_move)):
             raise _unclear(item.line)
-        is_text = item.kind in ("prose", "near", "greeting")
-        if is_text and last < index <= last + 4 and words.SECOND_THOUGHT.match(fold(item.line)):
+        if item.kind in _TEXT and _ends_in_a_move(item.line, is_move):
             raise _unclear(item.line)
+    signed = False
+    for item in items[last + 1 :][:_LINES_OF_AFTERTHOUGHT]:
+        signed |= item.kind == "sign-off"
+        number = None if signed else words.LAST_NUMBER.fullmatch(fold(item.line))
+        renumbered = number and items[last].kind == "pick" and number[1] != items[last].value
+        if item.kind in _TEXT and (renumbered or words.SECOND_THOUGHT.match(fold(item.line))):
+            raise _unclear(item.line)
+
+
+def _require_firm_resignation(items: list[_Item]) -> None:
+    for index, word in enumerate(items):
+        if word.kind == "yes" or word[:2] == ("command", "resign"):
+            below = [fold(item.line) for item in items[index + 1 :] if item.kind in _TEXT]
+            for line in below[:_LINES_OF_AFTERTHOUGHT]:
+                if words.SECOND_THOUGHT.match(line) or words.RESERVATION.match(line.replace("’", "'")):
+                    raise Unclear(_("It is not clear what you want. To resign, send “resign” by itself."))
+
+
+def _ends_in_a_move(line: str, is_move: IsMove) -> bool:
+    """“First trade 1” is not a move, but the turn that it stands beside would be played without it."""
+    typed = fold(line).split()
+    return any(is_move(" ".join(typed[skipped:])) for skipped in range(1, min(4, len(typed) - 1)))
 
 
 def _is_nearly_a_move(line: str, is_move: IsMove) -> bool:

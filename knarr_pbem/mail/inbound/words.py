@@ -84,20 +84,38 @@ WISH = re.compile(
 _THEN = "then, and then, luego, y luego, pak, a pak, potom, poi, e poi"
 _ALL = _any("all, everyone, there, a todos, vsichni, a tutti")
 _MY_MOVE = _any("my move, my moves, my choice, mi jugada, muj tah, la mia mossa")
-LEAD_IN = re.compile(
-    rf"(?:{_HELLO}(?: {_ALL})?[,!.:]+ ?|{_any(f'{_PLEASE}, {_THEN}')},? |{_MY_MOVE}: ?|[-•] (?=\w+ ))+"
+# A bare "sorry" beside a number is more often a correction.
+_SORRY_TO_BE_LATE = rf"{_any(_SORRY)} " + _any(
+    "for the delay, for the wait, i'm late, por el retraso, por la espera, za zpozdeni, per il ritardo, "
+    "il ritardo"
 )
-_SMILE = r" ?(?::-?[)d]|[😀-😊🙂👍][🏻-🏿]?)"
-TAIL = re.compile(
-    rf"(?:[,.!]? {_any(f'{_PLEASE}, {_THANKS}')}[,.!]{{0,5}}|{_SMILE}| {_SENT_FROM}[a-z ]{{1,30}}){{1,3}}$"
+# Before a move in words, a name may begin advice to that player: "Hi Bo, recruit red".
+_BEFORE_A_NUMBER = rf"(?:{_HELLO} [^\W\d]+[,!.]|{_any(_THANKS)}[,!.]|{_any('ok, okay')}) (?=[0-9])"
+LEAD_IN = re.compile(
+    rf"(?:(?:{_HELLO}(?: {_ALL})?|{_SORRY_TO_BE_LATE})[,!.:]+ ?|{_BEFORE_A_NUMBER}"
+    rf"|{_any(f'{_PLEASE}, {_THEN}')},? |{_MY_MOVE}: ?|[-•] (?=\w+ ))+"
+)
+_SMILE = r" ?(?:[:;]-?[)dp]|[😀-🙄🤐-🤗🤞🤩🥳👌👍🎉][🏻-🏿]?)"
+_POLITE = rf"(?:{_any(f'{_PLEASE}, {_THANKS}')}|{_SORRY_TO_BE_LATE})"
+TAIL = re.compile(rf"(?:[,.!]? {_POLITE}[,.!]{{0,5}}|{_SMILE}| {_SENT_FROM}[a-z ]{{1,30}}){{1,3}}$")
+# Between moves, and not in a wink.
+SEMICOLON = re.compile(r";(?!-?\)$)")
+# A request to the reader, which looks like chat.
+REGARDS = re.compile(r"Say (?:hi|hello) to ")
+# What a firm's mail server adds. It tells the reader to "ignore this".
+DISCLAIMER = re.compile(
+    r"\b(?:intended recipient|(?:is|are|be|contains?) (?:strictly )?(?:confidential|privileged)"
+    r"|(?:received?|recibido|ricevuto|obdrzeli) .{0,40}(?:in error|by mistake|por error|per errore|omylem))"
 )
 
 # A line that starts so takes back, or hedges, the move above it.
 SECOND_THOUGHT = re.compile(
-    r"(?:p\.?s\W+)?(?:(?:no|ne|wait)(?:[,.!]|$)|(?:no|ne|hmm) [1-3]\b|"
+    r"(?:p\.?s\W+)?(?:(?:no|ne|wait)(?:[,.!]|$)|(?:no|ne|hmm) [1-3]\b|make it [1-3]\b|"
+    rf"(?:{_any(_SORRY)}\W+(?=i mean))?"
     + _any(
-        "or, no wait, wait no, actually, oops, scratch that, ignore that, never mind, cancel, undo, i mean, "
-        "i meant, instead, make that, on second thought, on second thoughts, just kidding, unless, only if, "
+        "or, no wait, wait no, actually, oops, whoops, scratch that, ignore that, never mind, cancel, undo, "
+        "i mean, i meant, instead, make that, on second thought, on second thoughts, just kidding, unless, "
+        "only if, "
         "o, mejor, espera, en realidad, nebo, anebo, vlastne, pockej, radsi, radeji, oppure, anzi, aspetta"
     )
     + r"(?!'| suerte|(?<=\bo)\.)|.*\b"
@@ -106,6 +124,15 @@ SECOND_THOUGHT = re.compile(
         "quise decir, queria decir, correccion, oprava, volevo dire, intendevo, correzione"
     )
     + r"|.*\b(?:[0-9] i mean|[0-9] instead))"
+)
+# The end of a short line that names a suggestion: "Whoops, 2".
+LAST_NUMBER = re.compile(r"(?:\S+ ){1,5}([1-3])\W*")
+# A line that starts so sets a condition on a resignation, or denies it.
+RESERVATION = re.compile(
+    _any(
+        "but, if, when, only, not, no, don't, maybe, i don't, i do not, i won't, pero, solo, ale, jen, "
+        "pokud, ne, ma, se, non"
+    )
 )
 # A line that asks about the move below it, or disowns it.
 SHOWS = re.compile(
