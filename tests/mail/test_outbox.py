@@ -86,7 +86,6 @@ def test_after_an_outage_only_what_still_matters_is_sent_and_the_time_is_credite
         "Here is your link",
         "It is your turn",
         "The game goes on",
-        "The game goes on",
     ]
     assert "pending" not in statuses(service)
     seat = see(service, game_id).seats[mover]
