@@ -33,15 +33,20 @@ _A_CENTURY = 36500 * pace.DAY
 
 @contextmanager
 def _bar(doing: str, unit: str) -> Iterator[Progress]:
-    """On standard error, once the work has taken a second. In a log it is drawn far less often."""
-    pause = 0.1 if sys.stderr.isatty() else 10
-    with tqdm(desc=doing, unit=f" {unit}", delay=1, mininterval=pause, leave=False) as bar:
+    """On standard error. In a log it starts after a second, and is drawn far less often."""
+    delay, pause = (0, 0.1) if sys.stderr.isatty() else (1, 10)
+    with tqdm(desc=doing, unit=f" {unit}", delay=delay, mininterval=pause, leave=False) as bar:
 
         def advance(done: int, total: int) -> None:
             bar.total = total
             bar.update(done - bar.n)
 
         yield advance
+
+
+def _say(line: str) -> None:
+    """Above the bar. `tqdm.write` would also draw one that is still delayed, and never clear it."""
+    (tqdm.write if sys.stderr.isatty() else click.echo)(line)
 
 
 def _counted(count: int, noun: str) -> str:
@@ -114,9 +119,7 @@ def audit(ids: tuple[str, ...]) -> None:
             broken += finding.broken
             mendable += bool(finding.caches and finding.faults)
             for fault in finding.faults:
-                tqdm.write(
-                    f"{finding.game_id}: {'cancelled, since ' * finding.written_off}{fault}", sys.stdout
-                )
+                _say(f"{finding.game_id}: {'cancelled, since ' * finding.written_off}{fault}")
     click.echo(f"Checked {_counted(checked, 'game')}: {sound:,} sound.")
     if mendable:
         click.echo(f"`knarr-pbem rebuild` mends {_counted(mendable, 'game')}.")
@@ -142,7 +145,7 @@ def rebuild(ids: tuple[str, ...]) -> None:
                 broken += found.broken
                 mended += found.caches is not None
                 outcome = "rebuilt, since" if found.caches else "set aside, since"
-                tqdm.write(f"{found.game_id}: {outcome} {'; '.join(found.faults)}", sys.stdout)
+                _say(f"{found.game_id}: {outcome} {'; '.join(found.faults)}")
     click.echo(f"Checked {_counted(checked, 'game')}: {mended:,} rebuilt.")
     _fail_for(broken)
 

@@ -199,7 +199,9 @@ def test_a_wrong_log_is_named_and_set_aside_and_never_rebuilt_from(service, game
     assert "Restore a backup" in cli(service, "rebuild", code=1).stderr
     assert tables.see(service, game_id).set_aside
     assert "The seed is revealed" in cli(service, "cancel", game_id).stdout
-    assert f"{game_id}: cancelled, since the log does not hold" in cli(service, "audit").stdout
+    audited = cli(service, "audit")
+    assert f"{game_id}: cancelled, since the log does not hold" in audited.stdout
+    assert audited.stderr == ""
 
 
 @pytest.mark.parametrize(
