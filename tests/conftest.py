@@ -1,12 +1,16 @@
 """Fixtures for every test. With KNARR_TEST_POSTGRES set to a server's URL, `service` is on PostgreSQL."""
 
+import gc
 import os
+import shutil
+from pathlib import Path
 
 import pytest
 
 from knarr_pbem.config import Config
+from knarr_pbem.mail import dispatch
 from knarr_pbem.play.service import Service
-from tests.support import databases
+from tests.support import damage, databases
 from tools import postgres
 
 
@@ -15,6 +19,21 @@ def _no_settings_from_outside(monkeypatch):
     for name in list(os.environ):
         if name.startswith("KNARR_") and not name.startswith("KNARR_TEST_"):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def _sweeps_wait_for_their_mail(monkeypatch):
+    # On a busy machine a send can take seconds, and a sweep would return with it still in flight.
+    monkeypatch.setattr(dispatch, "PATIENCE_SECONDS", 30)
+
+
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory):
+    """A SQLite file with the tables and no key. Copying it is far quicker than migrating."""
+    service = Service(Config(data_dir=tmp_path_factory.mktemp("migrated")))
+    damage.sql(service, "DELETE FROM secret_key")
+    service.close()
+    return service.db.engine.url.database
 
 
 @pytest.fixture(scope="session")
@@ -36,11 +55,14 @@ def database_url(request, tmp_path):
 
 
 @pytest.fixture
-def make_service(tmp_path, database_url):
+def make_service(tmp_path, database_url, migrated):
     """Each call opens the same install, as another process would, with these settings."""
     opened = []
 
     def make(**settings):
+        file = Path(database_url.removeprefix("sqlite:///"))
+        if database_url.startswith("sqlite") and not file.exists():
+            shutil.copy(migrated, file)
         # No search, and a frozen clock may jump a day without that being an outage.
         usual = {"autopilot_seconds": 0, "outage_seconds": 86400}
         opened.append(
@@ -56,6 +78,11 @@ def make_service(tmp_path, database_url):
 @pytest.fixture
 def service(make_service):
     return make_service()
+
+
+def pytest_collection_finish():
+    # Otherwise every full collection of garbage walks through all that was imported.
+    gc.freeze()
 
 
 def pytest_sessionfinish(session):

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -23,6 +24,7 @@ def text_of(message):
     return message.get_body(("plain",)).get_content()
 
 
+@cache
 def is_result(message):
     return "/export" in text_of(message)
 
@@ -50,6 +52,11 @@ def test_a_whole_game_is_played_by_the_links_in_its_mails_and_verifies(tmp_path,
     assert token not in (tmp_path / "server.log").read_text()
 
 
+@cache
+def thread_of(message):
+    return message["To"], message["Subject"]
+
+
 def test_games_in_which_nobody_moves_are_finished_by_the_real_scheduler_across_a_restart(tmp_path):
     with Sink() as smtp:
         install = Install(tmp_path, smtp_url=smtp.url)
@@ -62,7 +69,7 @@ def test_games_in_which_nobody_moves_are_finished_by_the_real_scheduler_across_a
         with install.process(install.command, "worker"):
             wait_for(
                 lambda: (
-                    len({(m["To"], m["Subject"]) for m in smtp.messages if is_result(m)})
+                    len({thread_of(m) for m in smtp.messages if is_result(m)})
                     == sum(min(count, 3) for _name, count in TABLES)
                 ),
                 "the results",

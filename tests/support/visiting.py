@@ -13,9 +13,12 @@ def first_link(message):
 
 def press_first(page):
     """The answer page, or None if this page asks for no move."""
-    button = BeautifulSoup(page.text, "html.parser").select_one("button[name=move]")
-    if button is None:
+    found = re.search(r'<button[^>]* name="move"[^>]*>', page.text)
+    if found is None:
         return None
+    # Parsing the whole page would take longer than serving it.
+    form = page.text[page.text.rindex("<form", 0, found.start()) : found.end()]
+    button = BeautifulSoup(form, "html.parser").select_one("button[name=move]")
     action = urljoin(page.url, button.find_parent("form").get("action", ""))
     answer = requests.post(action, {"move": button["value"]}, timeout=30)
     assert answer.status_code == 200, answer.text
