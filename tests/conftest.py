@@ -2,8 +2,6 @@
 
 import gc
 import os
-import shutil
-from pathlib import Path
 
 import pytest
 
@@ -28,15 +26,6 @@ def _sweeps_wait_for_their_mail(monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def migrated(tmp_path_factory):
-    """A SQLite file with the tables and no key. Copying it is far quicker than migrating."""
-    service = Service(Config(data_dir=tmp_path_factory.mktemp("migrated")))
-    damage.sql(service, "DELETE FROM secret_key")
-    service.close()
-    return service.db.engine.url.database
-
-
-@pytest.fixture(scope="session")
 def postgres_url():
     if url := os.environ.get("KNARR_TEST_POSTGRES"):
         yield url
@@ -47,22 +36,33 @@ def postgres_url():
         yield server.url
 
 
-@pytest.fixture
-def database_url(request, tmp_path):
-    on_postgres = os.environ.get("KNARR_TEST_POSTGRES") or request.node.get_closest_marker("postgres")
-    with databases.empty(tmp_path, on_postgres and request.getfixturevalue("postgres_url")) as url:
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory):
+    """A database with the tables and no key. Copying it is far quicker than migrating."""
+    folder = tmp_path_factory.mktemp("migrated")
+    server = os.environ.get("KNARR_TEST_POSTGRES")
+    with databases.empty(folder, server) as url:
+        service = Service(Config(data_dir=folder, database_url=url))
+        damage.sql(service, "DELETE FROM secret_key")
+        service.close()
         yield url
 
 
 @pytest.fixture
-def make_service(tmp_path, database_url, migrated):
+def database_url(request, tmp_path, migrated):
+    server, like = os.environ.get("KNARR_TEST_POSTGRES"), migrated
+    if not server and request.node.get_closest_marker("postgres"):
+        server, like = request.getfixturevalue("postgres_url"), None
+    with databases.empty(tmp_path, server, like) as url:
+        yield url
+
+
+@pytest.fixture
+def make_service(tmp_path, database_url):
     """Each call opens the same install, as another process would, with these settings."""
     opened = []
 
     def make(**settings):
-        file = Path(database_url.removeprefix("sqlite:///"))
-        if database_url.startswith("sqlite") and not file.exists():
-            shutil.copy(migrated, file)
         # No search, and a frozen clock may jump a day without that being an outage.
         usual = {"autopilot_seconds": 0, "outage_seconds": 86400}
         opened.append(

@@ -1,20 +1,27 @@
 """Empty databases for tests."""
 
 import secrets
+import shutil
 from contextlib import contextmanager
 
 import psycopg
 
 
 @contextmanager
-def empty(folder, postgres_url=None):
-    """The URL of a new database: on that PostgreSQL server if one is given, or else a SQLite file."""
+def empty(folder, postgres_url=None, like=None):
+    """The URL of a new database: on that PostgreSQL server if one is given, or else a SQLite file.
+
+    `like` is the URL of one to copy.
+    """
     if not postgres_url:
-        yield f"sqlite:///{folder / 'knarr-pbem.sqlite3'}"
+        file = folder / "knarr-pbem.sqlite3"
+        if like:
+            shutil.copy(like.removeprefix("sqlite:///"), file)
+        yield f"sqlite:///{file}"
         return
     name = f"test_{secrets.token_hex(8)}"
     with psycopg.connect(postgres_url, autocommit=True) as server:
-        server.execute(f"CREATE DATABASE {name}")
+        server.execute(f"CREATE DATABASE {name} TEMPLATE {like.rpartition('/')[2] if like else 'template1'}")
     yield f"{postgres_url.rpartition('/')[0]}/{name}"
     with psycopg.connect(postgres_url, autocommit=True) as server:
         server.execute(f"DROP DATABASE {name} WITH (FORCE)")
