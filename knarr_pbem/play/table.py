@@ -1,7 +1,6 @@
 """One game inside one transaction."""
 
 import json
-import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime, timedelta
@@ -25,7 +24,6 @@ from knarr_pbem.store.tables.people import Person
 
 # A turn mail brings its own suggestions, and a player in the middle of a turn is gone in seconds.
 _THINK_AFTER = timedelta(seconds=30)
-_ID = re.compile(r"[a-z0-9_-]{1,64}")
 
 
 @lru_cache(maxsize=64)
@@ -51,7 +49,7 @@ class Table:
     @classmethod
     def load(cls, tx: Tx, game_id: str, *, lock: bool = False) -> "Table":
         """To change several games in one transaction, lock them in the order of their ids, and `schedule`."""
-        row = store.game(tx, game_id, lock=lock) if _ID.fullmatch(game_id) else None
+        row = store.game(tx, game_id, lock=lock) if store.ID.fullmatch(game_id) else None
         if row is None:
             raise NotFound
         pairs = store.seats(tx, game_id)
@@ -150,7 +148,7 @@ def reading(service: Service, game_id: str) -> Iterator[Table]:
 def writing(service: Service, game_id: str) -> Iterator[Table]:
     """Lock the game. Everything done to it is committed together at the end of the block, or nothing is."""
     with service.db.writing() as connection:
-        held = Held.lock(connection, game_id) if _ID.fullmatch(game_id) else None
+        held = Held.lock(connection, game_id) if store.ID.fullmatch(game_id) else None
         if held is None:
             raise NotFound
         with closing(held):

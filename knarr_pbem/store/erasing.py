@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, delete, update
 from sqlmodel import col, select
 
+from knarr_pbem.store import lobbies
 from knarr_pbem.store.database import Database, Tx
 from knarr_pbem.store.tables.lobbies import Guest
 from knarr_pbem.store.tables.mail import LocalMail, Notice
@@ -36,8 +37,7 @@ def remove_traces(tx: Tx, game_id: str, seat: int) -> None:
 
 
 def remove_lobby_mail(tx: Tx, person_ids: Collection[str], lobby_id: str) -> None:
-    about: Any = col(Notice.data)["lobby"]
-    _remove_copies(tx, col(Notice.person_id).in_(person_ids) & (about.as_string() == lobby_id))
+    _remove_copies(tx, col(Notice.person_id).in_(person_ids) & lobbies.is_about(lobby_id))
 
 
 def redirect_mail(tx: Tx, game_id: str, seat: int, person_id: str) -> None:

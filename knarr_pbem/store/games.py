@@ -1,6 +1,7 @@
 """Queries on games, seats and logs."""
 
 import json
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
@@ -14,6 +15,7 @@ from knarr_pbem.store.tables.games import EntryRow, GameRow, SeatRow, SeedRow
 from knarr_pbem.store.tables.mail import Notice
 from knarr_pbem.store.tables.people import Person
 
+ID = re.compile(r"[a-z0-9_-]{1,64}")
 Sweep = Literal["wake_at", "think_at", "review_at"]
 
 # Built once: these run for every page and every move.

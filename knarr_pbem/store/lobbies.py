@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import delete, update
+from sqlalchemy import ColumnElement, delete, update
 from sqlmodel import col, select
 
 from knarr_pbem.store.database import Tx
@@ -30,14 +30,20 @@ def remove(tx: Tx, lobby_id: str) -> None:
     tx.exec(delete(LobbyRow).where(col(LobbyRow.id) == lobby_id))
 
 
+def is_about(lobby_id: str) -> ColumnElement[bool]:
+    """Whether a notice concerns this lobby."""
+    data: Any = col(Notice.data)
+    named: ColumnElement[str] = data["lobby"].as_string()
+    return named == lobby_id
+
+
 def drop_unsent_invitation(tx: Tx, lobby_id: str, person_id: str) -> bool:
     """Whether there was one. A mail that is being sent just now is left alone."""
-    about: Any = col(Notice.data)["lobby"]
     waiting = update(Notice).where(
         col(Notice.person_id) == person_id,
         col(Notice.kind) == "invitation",
         col(Notice.status) == "pending",
         col(Notice.lease).is_(None),
-        about.as_string() == lobby_id,
+        is_about(lobby_id),
     )
     return bool(tx.connection().execute(waiting.values(status="dropped", next_at=None)).rowcount)

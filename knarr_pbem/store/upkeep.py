@@ -1,6 +1,5 @@
 """Queries for the operator's commands. They must work on damaged rows, so most load no whole row."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from itertools import groupby
@@ -10,6 +9,7 @@ import sqlalchemy as sa
 from sqlmodel import col, select
 
 from knarr_pbem.store.database import Database, StoreUnavailable, Tx
+from knarr_pbem.store.games import ID
 from knarr_pbem.store.tables import METADATA
 from knarr_pbem.store.tables.games import EntryRow, GameRow, SeatRow, SeedRow
 from knarr_pbem.store.tables.people import Person
@@ -108,7 +108,7 @@ def listed(
 
 def exists(tx: Tx, game_id: str) -> bool:
     query = select(GameRow.id).where(GameRow.id == game_id)
-    return bool(re.fullmatch(r"[a-z0-9_-]{1,64}", game_id) and tx.exec(query).first())
+    return bool(ID.fullmatch(game_id) and tx.exec(query).first())
 
 
 def is_written_off(tx: Tx, game_id: str) -> bool:

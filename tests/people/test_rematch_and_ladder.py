@@ -100,7 +100,7 @@ def test_the_ladder_rates_people_by_their_finished_games_and_leaves_out_bots(sit
     (winner,), (loser,) = model.rate([[model.rating()], [model.rating()]])
     names = ["Ann", "Bo"] if ranks[0] < ranks[1] else ["Bo", "Ann"]
     expected = [
-        (names[0], round(1000 + 20 * winner.ordinal()), 1, int(ranks[2] >= min(ranks[:2]))),
+        (names[0], round(1000 + 20 * winner.ordinal()), 1, 1),
         (names[1], round(1000 + 20 * loser.ordinal()), 1, 0),
     ]
     assert ladder(site, ANN) == ladder(site, BO) == expected

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from difflib import get_close_matches
 
 from knarr_pbem.games.contract import AmbiguousMove, IllegalMove, MalformedMove, Move
 from knarr_pbem.games.karvi import flow, notation, refusals
 from knarr_pbem.games.karvi.components import Components
 from knarr_pbem.games.karvi.table import Table
+from knarr_pbem.games.spelling import candidates
 from knarr_pbem.i18n import _, fold, listing
 
 MAX_PHRASE = 80
@@ -121,11 +121,10 @@ class Reader:
 
     def misspelling(self, text: str) -> MalformedMove | None:
         """For a whole move with a slip in its verb. Taken for prose, it would drop out of its turn."""
-        first, _space, rest = fold(text).partition(" ")
-        if not rest or len(text) > MAX_PHRASE or first in _MEANING:
+        first, _space, rest = (fold(text) if len(text) <= MAX_PHRASE else "").partition(" ")
+        if not rest or first in _MEANING:
             return None
-        jumbled = [word for word in _SPELLABLE if len(word) == len(first) and sorted(word) == sorted(first)]
-        for meant in jumbled or get_close_matches(first, _SPELLABLE, cutoff=0.75):
+        for meant in candidates(first, _SPELLABLE, cutoff=0.75):
             tokens = self.tokens(f"{meant} {rest}") or []
             with suppress(MalformedMove):
                 if len(tokens) > 1 and notation.parse(_spelt(tokens), self._places):

@@ -2,11 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from difflib import get_close_matches
 
 from knarr_pbem.games.contract import MalformedMove
 from knarr_pbem.games.knarr.guide import vocabulary as kinds
 from knarr_pbem.games.knarr.guide.vocabulary import WORDS, Word
+from knarr_pbem.games.spelling import candidates
 from knarr_pbem.i18n import _, fold
 
 MAX_PHRASE = 240
@@ -70,7 +70,7 @@ def understand(text: str) -> Wish:
         if _is_several_moves(pieces):
             raise MalformedMove(_("Put each move on a line of its own, or join them with a semicolon."))
     elif len(unknown) == 1 and len(pieces) > 1:
-        meant = _meant(unknown[0])
+        meant = next(iter(candidates(unknown[0], _SPELLABLE, cutoff=0.8)), None)
         if meant and _wish([(bound, meant if word == unknown[0] else word) for bound, word in pieces]):
             raise MalformedMove(
                 _(
@@ -90,13 +90,6 @@ def _not_a_move(text: str) -> NotAMove:
             move="recruit red-vp take red",
         )
     )
-
-
-def _meant(spelling: str) -> str | None:
-    jumbled = [
-        known for known in _SPELLABLE if len(known) == len(spelling) and sorted(known) == sorted(spelling)
-    ]
-    return next(iter(jumbled or get_close_matches(spelling, _SPELLABLE, n=1, cutoff=0.8)), None)
 
 
 def _is_several_moves(pieces: list[Piece]) -> bool:
