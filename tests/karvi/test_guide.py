@@ -159,8 +159,9 @@ def test_any_order_of_goods_and_our_own_labels_are_read(typed, move):
 def test_the_spanish_for_to_is_not_die_a():
     view = Position(dice=[(5, 3), (3, 3), (10, 3), (11, 3), (12, 3), (13, 3)]).view
     assert GUIDE.read(view, "mueve el dado a 7") == "die 7"
-    with pytest.raises(IllegalMove, match="your die B"):
-        GUIDE.read(view, "mueve el dado A a 7")
+    for typed in ("mueve el dado A a 7", "dado A 7", "die:a 7", "ｄｉｅ ａ 7", "kóstka a 7"):
+        with pytest.raises(IllegalMove, match="your die B"):
+            GUIDE.read(view, typed)
 
 
 @pytest.mark.parametrize(

@@ -71,8 +71,9 @@ _FILLER = re.compile(
     "|na|do|kartu|tahu|tah|il|di|del|in|verso|e"
 )
 _WITHOUT_A_DIE = ("die", "rest", "end", "sail", "voyage", "push", "draw", "build", "heal", "train", "hit")
-# In "el dado a 7" the small letter means "to".
-_DIE_A = re.compile(r"\b(?i:(?:die|kostk[au]) a|dado a al?)\b|\b(?i:dado) A\b")
+_DIE_A = re.compile(r"\b(?:(?:die|kostk[au]) a|dado a al?)\b")
+# In "el dado a 7" the small letter means "to", so this one looks at the text as typed.
+_DADO_A = re.compile(r"\b(?i:dado)\W+A\b")
 _LABELS = {"end your turn": "end", "look through the pile": "look"}
 _ALSO_NOUNS = ("gold", "beer", "trade", "raid")
 _SPELLABLE = [word for word, meaning in _MEANING.items() if meaning in _VERBS and len(word) > 2]
@@ -109,7 +110,7 @@ class Reader:
         if verb in _WITHOUT_A_DIE:
             # "move die to space 7", "end turn", and the "a" of three languages.
             rest = [word for word in rest if word not in ("die", "turn", "a")]
-        if verb == "die" and _DIE_A.search(" ".join(text.split())):
+        if verb == "die" and (_DIE_A.search(phrase) or _DADO_A.search(text)):
             rest.insert(0, "a")
         if verb == "die" and rest[:1] == ["rest"]:
             verb, rest = "rest", rest[1:]
