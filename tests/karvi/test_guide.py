@@ -282,6 +282,20 @@ def test_the_templates_draw_any_view_and_keep_names_as_text(players):
     assert all(f'id="{anchor}"' in rules for anchor in re.findall('href="/r#([a-z]+)"', page))
 
 
+def test_the_ring_says_who_is_next_only_until_the_game_is_over():
+    def says_it(state):
+        view = RULES.view(state, None)
+        return "Who is next" in template("table.html").render(
+            view=view, names=NAMES[:2], guide=GUIDE, rules_url="/r"
+        )
+
+    game = moments(2, Random(3))
+    state, _seat, _move = next(game)
+    assert says_it(state)
+    *_, (state, _seat, _move) = game
+    assert not says_it(state)
+
+
 def test_a_ring_of_another_length_is_drawn_without_overlap():
     rules = rules_with(("\n# The further", '25 = { action = "free-post" }\n# The further'))
     scene = rules.guide.scene(rules.view(rules.setup(2, bytes(32)), 0), NAMES[:2])
