@@ -1,8 +1,10 @@
 """The `knarr-pbem` command. A module is imported only for the command that is run."""
 
+import gc
 import importlib
 import io
 import sys
+from types import ModuleType
 
 import click
 
@@ -43,6 +45,18 @@ def _games_commands() -> dict[str, click.Command]:
     return {str(command.name): command for name in games.names() for command in games.find(name).commands()}
 
 
+def _imported(name: str) -> ModuleType:
+    """What is imported lives to the end. Searching it for garbage would slow every short command."""
+    if name in sys.modules:
+        return sys.modules[name]
+    gc.disable()
+    try:
+        return importlib.import_module(name)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*COMMANDS, *_games_commands()]
@@ -51,7 +65,7 @@ class _Commands(click.Group):
         if cmd_name not in COMMANDS:
             return _games_commands().get(cmd_name)
         module, name = COMMANDS[cmd_name].split(":")
-        command: click.Command = getattr(importlib.import_module(f"{__name__}.{module}"), name)
+        command: click.Command = getattr(_imported(f"{__name__}.{module}"), name)
         return command
 
     def invoke(self, ctx: click.Context) -> object:

@@ -1,5 +1,7 @@
+import gc
 import json
 import socket
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -145,3 +147,9 @@ def test_show_points_to_the_audit_if_a_table_is_too_damaged_to_draw(run, service
     damage.sql(service, "UPDATE game SET state = '{}'")
     done = run("show", game_id)
     assert (done.exit_code, "knarr-pbem audit" in done.stderr) == (1, True)
+
+
+def test_garbage_is_collected_again_once_a_command_is_imported(run, monkeypatch):
+    monkeypatch.delitem(sys.modules, "knarr_pbem.cli.serving", raising=False)
+    assert run("serve", "--help").exit_code == 0
+    assert gc.isenabled()
