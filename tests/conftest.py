@@ -83,6 +83,7 @@ def service(make_service):
 def pytest_collection_finish():
     # Otherwise every full collection of garbage walks through all that was imported.
     gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def pytest_sessionfinish(session):
