@@ -35,6 +35,16 @@ def test_racing_submissions_make_one_entry_and_the_rest_hear_that_it_is_in(make_
     assert len(log(services[0], game_id)) == 2
 
 
+def test_the_same_deal_played_on_twice_is_the_same_game(service):
+    played = []
+    for _attempt in range(2):
+        game_id = start(service, (ANN, BO, CY), seed=5)
+        tables.play_on(service, game_id)
+        played.append([(entry.get("moves"), entry.get("events")) for entry in log(service, game_id)])
+    assert played[0] == played[1]
+    assert see(service, game_id).status == "finished"
+
+
 def test_an_old_tab_never_plays_a_later_turn(service):
     game_id = start(service)
     old = see(service, game_id, 0).decision

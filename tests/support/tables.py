@@ -4,7 +4,7 @@ import hashlib
 
 from sqlmodel import select
 
-from knarr_pbem import games
+from knarr_pbem import autopilot, games
 from knarr_pbem.play import access, creating, delivery, moves, sweeps
 from knarr_pbem.play.creating import Player, Setup
 from knarr_pbem.play.pace import HOUR, Pace
@@ -61,10 +61,19 @@ def submit(service, game_id, seat, turn=None, *, decision=None, via="form"):
 
 
 def play_on(service, game_id, entries=None):
-    """Play the suggested turns to the end, or until the log is this long."""
-    while (seen := see(service, game_id)).to_act and (entries is None or seen.entries < entries):
-        seat = seen.to_act[0]
-        submit(service, game_id, seat.number, via="bot" if seat.bot else "form")
+    """Play sensible turns to the end, or until the log is this long. The same deal gives the same game.
+
+    The suggested turns would not: they are seeded by a hash over the game's id and times.
+    """
+    while True:
+        with writing(service, game_id) as table:
+            length = table.row.length
+            if not table.deciding or (entries is not None and length >= entries):
+                return
+            seat = table.deciding[0]
+            view = table.rules.view(table.state, seat.number)
+            [turn] = autopilot.suggest(table.rules, view, "normal", seed=length, budget=autopilot.Budget(600))
+            moves.submit(table, seat, seat.decision, turn, "bot" if seat.bot else "form")
 
 
 def sweep(service):
